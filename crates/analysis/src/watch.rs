@@ -164,8 +164,8 @@ impl Subject<'_> {
         // A dictionary is there before a query starts, so loading it is not part of the time.
         self.session.inspect(self.text, self.statement, &self.overrides);
         let mut rows = FirstRows::default();
-        let Outcome { error, columns, mut stats, watchables, notices, .. } = self.run(None, &mut rows).await;
-        watched.notices = notices;
+        let Outcome { error, columns, mut stats, watchables, notices, plan, .. } = self.run(None, &mut rows).await;
+        (watched.notices, watched.plan) = (notices, plan);
         if !columns.is_empty() {
             stats.elapsed_ms = self.steady_time_ms(stats.elapsed_ms).await;
             if let Some(join) = watchables.get(&watched.join) {

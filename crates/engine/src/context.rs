@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 use std::time::Duration;
 
+use joinscope_trace::plan::PlanReport;
 use joinscope_trace::{Algorithm, JoinStats, Stats};
 use web_time::Instant;
 
@@ -98,6 +99,10 @@ impl Context {
 
     pub fn notices(&self) -> Vec<String> {
         self.notices.borrow().clone()
+    }
+
+    pub fn plan_report(&self) -> Option<PlanReport> {
+        None
     }
 
     pub fn stats(&self) -> Stats {

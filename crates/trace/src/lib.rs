@@ -13,6 +13,7 @@ mod merge_event;
 pub mod narration;
 mod outline;
 mod pairs;
+pub mod plan;
 pub mod protocol;
 pub mod pseudocode;
 mod replay;

@@ -7,6 +7,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
+use crate::plan::PlanReport;
 use crate::{Algorithm, Report, Side, Stats, Trace, Version};
 
 /// Parameters or settings by name, with values as they would be typed on a command line.
@@ -107,6 +108,8 @@ pub struct Watched {
     pub stats: Option<Stats>,
     /// `None` if no join started. A run that fails later keeps its trace.
     pub trace: Option<Trace>,
+    /// With the figures of the unobserved run. `None` if the query could not be planned.
+    pub plan: Option<PlanReport>,
     /// Everything in the query that can be watched: its joins, IN subqueries and `dictGet` calls, as `child ⋈ parent`.
     pub joins: Vec<String>,
     /// Which of them the trace is of.

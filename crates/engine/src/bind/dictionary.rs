@@ -126,7 +126,7 @@ impl<'a> Binder<'a> {
         let found = self.catalog.dictionary(&TableName { database, name: own.to_owned(), span: name.span })?;
         found
             .ok_or_else(|| ErrorCode::BadArguments.because(format!("There is no dictionary {text}")))?
-            .load(self.catalog, self.settings)
+            .load(self.catalog, &self.settings)
     }
 
     /// The number of the dictionary's row for a key, or one past the last.
@@ -151,7 +151,7 @@ impl<'a> Binder<'a> {
                 key,
                 dictionary_span: name.span,
             };
-            self.lookups.push((plan, running.clone()));
+            self.gathered.lookups.push((plan, running.clone()));
         }
         let (dictionary, data_type) = (dictionary.clone(), DataType::Number(Number::UInt32));
         let call_name = format!("row in {}", dictionary.name).into();

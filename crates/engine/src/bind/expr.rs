@@ -164,7 +164,7 @@ impl<'a> Binder<'a> {
                 return Column::of_string(text).cast(data_type.plain())?.cast(&data_type);
             }
             let (parsed, no_params) = (joinscope_sql::parse_expression(text)?, BTreeMap::new());
-            Binder::new(text, self.catalog, self.settings, &no_params)
+            Binder::new(text, self.catalog, &self.settings, &no_params)
                 .constant(&parsed, "A parameter")?
                 .cast(&data_type)
         };

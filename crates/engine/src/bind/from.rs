@@ -10,7 +10,7 @@ use super::expr::Names;
 use super::scope::Scope;
 use crate::error::{At, Error, ErrorCode, Result};
 use crate::functions::check_arity;
-use crate::plan::{NamedColumn, Plan, Relation};
+use crate::plan::{NamedColumn, Plan, Relation, Scan};
 use crate::storage::LoadedDictionary;
 use crate::types::DataType;
 
@@ -56,10 +56,12 @@ impl<'a> Binder<'a> {
         let tables: Vec<_> = alias.into_iter().chain(own_name).collect();
         let name = tables.last().cloned().unwrap_or_else(|| "subquery".to_owned());
         let dictionary = match (&table.source, &plan) {
-            (TableSource::Table(name), Plan::Scan { .. }) => self.loaded_dictionary(name)?,
+            (TableSource::Table(name), Plan::Scan(_)) => self.loaded_dictionary(name)?,
             _ => None,
         };
-        Ok(Source { plan, scope: Scope::of_table(columns, &tables), name, span, dictionary })
+        let scope = Scope::of_table(columns, &tables);
+        scope.columns.iter().for_each(|each| self.name_column(each.column.id, each.qualified_name()));
+        Ok(Source { plan, scope, name, span, dictionary })
     }
 
     pub(super) fn named_table(&mut self, name: &TableName) -> Result<Relation> {
@@ -78,7 +80,7 @@ impl<'a> Binder<'a> {
         let columns: Vec<_> =
             table.columns.iter().map(|column| NamedColumn { id: self.new_column(), ..column.clone() }).collect();
         Ok(Relation {
-            plan: Plan::Scan { table, columns: columns.iter().map(|column| column.id).zip(0..).collect() },
+            plan: Plan::Scan(Scan::new(table, columns.iter().map(|column| column.id), name.name.clone(), name.span)),
             columns,
         })
     }
@@ -86,7 +88,7 @@ impl<'a> Binder<'a> {
     fn loaded_dictionary(&self, name: &TableName) -> Result<Option<Rc<LoadedDictionary>>> {
         self.catalog
             .dictionary(name)?
-            .map(|dictionary| dictionary.load(self.catalog, self.settings))
+            .map(|dictionary| dictionary.load(self.catalog, &self.settings))
             .transpose()
             .at(name.span)
     }
@@ -103,6 +105,6 @@ impl<'a> Binder<'a> {
         };
         let id = self.new_column();
         let columns = vec![NamedColumn { name: "number".to_owned(), id, data_type: DataType::UINT64 }];
-        Ok(Relation { plan: Plan::Numbers { id, start, count }, columns })
+        Ok(Relation { plan: Plan::Numbers { id, start, count, span: name.span }, columns })
     }
 }

@@ -132,7 +132,7 @@ impl<'a> Binder<'a> {
         let (inequality, times) = asof.unzip();
         let [left_time, right_time] = times.map_or([None, None], |times| times.map(Some));
         let mut plan = JoinPlan {
-            ordinal: self.watchables.len(),
+            ordinal: self.gathered.watchables.len(),
             algorithm: Algorithm::Hash,
             kind,
             strictness,
@@ -143,7 +143,7 @@ impl<'a> Binder<'a> {
             asof: inequality,
             is_using,
         };
-        let watchable = crate::join::choose(&mut plan, self.settings);
+        let watchable = crate::join::choose(&mut plan, &self.settings);
         self.watch(Watchable { error: watchable.error.map(|error| error.at(span)), ..watchable });
         Plan::Join(Box::new(plan))
     }

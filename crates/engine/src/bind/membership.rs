@@ -61,7 +61,7 @@ impl<'a> Binder<'a> {
                 KeySet::parts_of(&value.data_type).iter().zip(&relation.columns).any(is_cut),
                 WrongAnswer::LossyIn,
             );
-            let relation = relation.optimized(self.settings)?;
+            let relation = self.optimized(relation)?;
             let left = names.scope().input_for(&value, value_span.of(self.text));
             let keys: Vec<_> = relation.columns.iter().map(|column| column.name.as_str()).collect();
             let right = Input { name: set_name(set), key: keys.join(", "), columns: Vec::new() };
@@ -76,14 +76,15 @@ impl<'a> Binder<'a> {
                 limits: Vec::new(),
                 matching: Matching { keys_only: true, ..Matching::default() },
             };
-            self.subqueries
+            self.gathered
+                .subqueries
                 .push(Subquery { relation, result: SubqueryResult::Set { ordinal, heading, set: cell.clone() } });
         } else {
             let list = self.expr(set, names)?.constant_value("A list after IN").at(set.span)?;
             let members = members(&list, &value.data_type);
             members.iter().try_for_each(|member| check_readable(member, &value.data_type)).at(set.span)?;
             self.warn_if(value.data_type.is_float(), WrongAnswer::SignedZeroKeys);
-            let _ = cell.set(KeySet::of_constants(&value.data_type, &members, self.settings).at(set.span)?);
+            let _ = cell.set(KeySet::of_constants(&value.data_type, &members, &self.settings).at(set.span)?);
         }
         let result = DataType::UINT8.nullable_if(value.data_type.is_nullable());
         let body = Body::Strict(Rc::new(move |columns, _| {
@@ -102,14 +103,17 @@ impl<'a> Binder<'a> {
     }
 
     pub(super) fn scalar_subquery(&mut self, query: &'a ast::Query, span: Span) -> Result<Expr> {
-        let relation = self.subquery(query)?.optimized(self.settings)?;
+        let relation = self.subquery(query)?;
+        let relation = self.optimized(relation)?;
         // It may return no row.
         let data_type = match relation.columns.as_slice() {
             [only] => only.data_type.nullable(),
             several => DataType::Tuple(several.iter().map(|column| column.data_type.clone()).collect()),
         };
         let cell = Rc::new(OnceCell::new());
-        self.subqueries.push(Subquery { relation, result: SubqueryResult::Scalar(data_type.clone(), cell.clone()) });
+        self.gathered
+            .subqueries
+            .push(Subquery { relation, result: SubqueryResult::Scalar(data_type.clone(), cell.clone()) });
         let body = Body::NullAware(Rc::new(move |_, _| Ok(cell.get().expect("subqueries run first").clone())));
         Expr::call(data_type, Call { name: "subquery".into(), arguments: Vec::new(), body, deferred: true, span })
     }

@@ -1,17 +1,18 @@
 //! From a syntax tree to a plan: names become columns, functions get their types, and mistakes are found.
 
+mod aggregation;
 mod dictionary;
 mod expr;
 mod from;
 mod join;
 mod membership;
 mod on;
+mod planning;
 mod scope;
 mod select;
 mod table;
 mod typed;
 
-use std::cell::OnceCell;
 use std::rc::Rc;
 
 use joinscope_sql::ast::{self, Cte};
@@ -21,8 +22,8 @@ use self::expr::Names;
 use self::scope::Scope;
 use crate::block::ColumnId;
 use crate::error::{ErrorCode, Result};
-use crate::join::{Lookup, LookupPlan};
-use crate::plan::{QueryPlan, Subquery, Watchable};
+
+use self::planning::Gathered;
 use crate::settings::Settings;
 use crate::storage::Catalog;
 use crate::wrong_answer::WrongAnswer;
@@ -34,59 +35,28 @@ pub(crate) struct Binder<'a> {
     /// The script that the spans point into.
     text: &'a str,
     catalog: &'a Catalog,
-    settings: &'a Settings,
+    /// Those of the SELECT that is being bound.
+    settings: Rc<Settings>,
     params: &'a Values,
     /// What enclosing WITH clauses define, outermost first.
     ctes: Vec<&'a Cte>,
     with_aliases: Vec<&'a ast::Expr>,
-    subqueries: Vec<Subquery>,
-    notices: Vec<String>,
+    gathered: Gathered,
     columns: u32,
     tables: usize,
-    lookups: Vec<(LookupPlan, Rc<OnceCell<Lookup>>)>,
-    watchables: Vec<Watchable>,
+
     depth: usize,
 }
 
 impl<'a> Binder<'a> {
-    pub fn new(text: &'a str, catalog: &'a Catalog, settings: &'a Settings, params: &'a Values) -> Self {
-        let (ctes, with_aliases, subqueries, lookups, watchables) = Default::default();
-        Self {
-            text,
-            catalog,
-            settings,
-            params,
-            ctes,
-            with_aliases,
-            subqueries,
-            notices: Vec::new(),
-            columns: 0,
-            tables: 0,
-            lookups,
-            watchables,
-            depth: 0,
-        }
-    }
-
-    pub fn plan(mut self, query: &'a ast::Query) -> Result<QueryPlan> {
-        let main = self.query(query)?.optimized(self.settings)?;
-        Ok(QueryPlan {
-            subqueries: self.subqueries,
-            lookups: self.lookups,
-            watchables: self.watchables,
-            notices: self.notices,
-            main,
-        })
+    pub fn new(text: &'a str, catalog: &'a Catalog, settings: &Settings, params: &'a Values) -> Self {
+        let (ctes, with_aliases, gathered) = Default::default();
+        let settings = Rc::new(settings.clone());
+        Self { text, catalog, settings, params, ctes, with_aliases, gathered, columns: 0, tables: 0, depth: 0 }
     }
 
     fn warn_if(&mut self, is_met: bool, wrong: WrongAnswer) {
-        self.notices.extend(wrong.notice(self.settings.profile).filter(|_| is_met));
-    }
-
-    /// Returns its ordinal.
-    fn watch(&mut self, watchable: Watchable) -> usize {
-        self.watchables.push(watchable);
-        self.watchables.len() - 1
+        self.gathered.notices.extend(wrong.notice(self.settings.profile).filter(|_| is_met));
     }
 
     fn new_column(&mut self) -> ColumnId {

@@ -79,7 +79,7 @@ impl<'a> Binder<'a> {
 
         let mut plan = select.from.as_ref().map_or(Ok(Plan::OneRow), |from| self.from(from, &select.filters, names))?;
         for filter in &select.filters {
-            plan = plan.filter(Some(self.condition(filter, names, "WHERE. Use HAVING")?));
+            plan = plan.filter(self.condition(filter, names, "WHERE. Use HAVING")?, filter.span);
         }
         let mut items = self.items(&select.items, names)?;
         let mut having = select
@@ -96,11 +96,12 @@ impl<'a> Binder<'a> {
             {
                 *expr = in_terms_of_groups(expr, &keys, names.scope()).at(span)?;
             }
-            plan = Plan::Aggregate { input: Box::new(plan), keys, aggregates: std::mem::take(&mut names.aggregates) };
+            plan =
+                self.group(plan, keys, std::mem::take(&mut names.aggregates), names.scope(), span_of(&select.group_by));
         }
         if let Some((having, span)) = having {
             functions::check_condition(&having).at(span)?;
-            plan = plan.filter(Some(having));
+            plan = plan.filter(having, span);
         }
 
         let mut bound = |expr: &'a Option<ast::Expr>, what| {
@@ -110,7 +111,13 @@ impl<'a> Binder<'a> {
             (bound(&select.limit.count, "LIMIT")?, bound(&select.limit.offset, "OFFSET")?.unwrap_or(0));
         if !order.is_empty() {
             let limit = count.filter(|_| !select.distinct).map(|count| count.saturating_add(offset));
-            plan = Plan::Sort { input: Box::new(plan), keys: order.into_iter().map(|(key, _)| key).collect(), limit };
+            let span = order[0].1.to(order[order.len() - 1].1);
+            plan = Plan::Sort {
+                span,
+                input: Box::new(plan),
+                keys: order.into_iter().map(|(key, _)| key).collect(),
+                limit,
+            };
         }
         let (columns, computed): (Vec<_>, Vec<_>) = items
             .into_iter()
@@ -120,11 +127,16 @@ impl<'a> Binder<'a> {
             })
             .unzip();
         plan = match select.distinct {
-            true => Plan::Aggregate { input: Box::new(plan), keys: computed, aggregates: Vec::new() },
+            true => self.distinct(plan, computed, names.scope(), span_of(&select.items)),
             false => plan.project(computed),
         };
         if count.is_some() || offset > 0 {
-            plan = Plan::Limit { input: Box::new(plan), offset, count: count.unwrap_or(u64::MAX) };
+            plan = Plan::Limit {
+                input: Box::new(plan),
+                offset,
+                count: count.unwrap_or(u64::MAX),
+                span: span_of(select.limit.count.as_slice()),
+            };
         }
         Ok(Relation { plan, columns })
     }
@@ -226,4 +238,8 @@ fn in_terms_of_groups(expr: &Expr, keys: &[(ColumnId, Expr)], scope: &Scope) -> 
         }
         None => Ok(grouped),
     }
+}
+
+fn span_of(exprs: &[ast::Expr]) -> Span {
+    exprs.iter().map(|expr| expr.span).reduce(Span::to).unwrap_or_default()
 }

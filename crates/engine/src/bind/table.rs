@@ -48,7 +48,7 @@ impl<'a> Binder<'a> {
             let names = &mut Names::new(Scope::of_table(columns.clone(), &[]), &[], [])?;
             let key = self.expr(part, names)?;
             names.check_no_aggregate(&key, "a sorting key").at(part.span)?;
-            if !self.subqueries.is_empty() {
+            if !self.gathered.subqueries.is_empty() {
                 return Err(ErrorCode::BadArguments.because("A sorting key cannot hold a subquery").at(part.span));
             }
             if key.data_type.is_nullable() && setting("allow_nullable_key").is_none_or(|allowed| allowed.value == "0") {

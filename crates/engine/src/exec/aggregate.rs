@@ -7,12 +7,12 @@ use hashbrown::HashMap;
 use joinscope_trace::Owner;
 
 use super::{Blocks, Emitter};
-use crate::aggregates::Aggregate;
 use crate::block::{Block, ColumnId};
 use crate::column::{Column, row_keys};
 use crate::context::Context;
 use crate::error::Result;
 use crate::expr::Expr;
+use crate::plan::Aggregation;
 use crate::types::{DataType, Number};
 
 /// A 16-byte cell in a table that is about a third full on average.
@@ -20,8 +20,7 @@ const TABLE_BYTES_PER_GROUP: u64 = 48;
 
 pub(super) async fn run(
     mut input: Blocks<'_>,
-    keys: &[(ColumnId, Expr)],
-    aggregates: &[(ColumnId, Aggregate)],
+    Aggregation { keys, aggregates, .. }: &Aggregation,
     context: &Rc<Context>,
     out: Emitter,
 ) -> Result<()> {

@@ -3,6 +3,7 @@
 mod aggregate;
 mod sort;
 mod source;
+mod steps;
 mod subquery;
 
 use std::rc::Rc;
@@ -17,7 +18,7 @@ use crate::column::Column;
 use crate::context::Context;
 use crate::error::{Error, Result};
 use crate::join::{self, Lookup};
-use crate::plan::{Plan, QueryPlan, Relation};
+use crate::plan::{Plan, QueryPlan, Relation, Scan};
 
 /// Never yields an empty block.
 pub(crate) type Blocks<'a> = LocalBoxStream<'a, Result<Block>>;
@@ -60,12 +61,13 @@ pub(crate) fn run_part<'a>(plan: &'a Plan, part: usize, context: &'a Rc<Context>
 
 fn run_over<'a>(plan: &'a Plan, part: Option<usize>, context: &'a Rc<Context>) -> Blocks<'a> {
     let blocks = match plan {
-        Plan::Scan { table, columns } => {
+        Plan::Generate(generator) => produce(|out| steps::generate(generator, context, out)),
+        Plan::Scan(Scan { table, columns, .. }) => {
             source::scan(table, part.map_or(&table.parts, |part| &table.parts[part..=part]), columns, context)
         }
-        Plan::Numbers { id, start, count } => source::numbers(*id, *start, *count, context),
+        Plan::Numbers { id, start, count, .. } => source::numbers(*id, *start, *count, context),
         Plan::OneRow => source::one_row(context),
-        Plan::Filter { input, condition, dropped } => each(run_over(input, part, context), |block| {
+        Plan::Filter { input, condition, dropped, .. } => each(run_over(input, part, context), |block| {
             block.only(|id| !dropped.contains(&id)).filter(&condition.evaluate(&block)?.truths())
         }),
         Plan::Project { input, columns } => each(run_over(input, part, context), |block| {
@@ -73,11 +75,16 @@ fn run_over<'a>(plan: &'a Plan, part: Option<usize>, context: &'a Rc<Context>) -
             Ok(Block::new(block.rows, computed.collect::<Result<_>>()?))
         }),
         Plan::Join(join) => produce(|out| join::run(join, context, out)),
-        Plan::Aggregate { input, keys, aggregates } => {
-            produce(|out| aggregate::run(run(input, context), keys, aggregates, context, out))
+        Plan::Window { input, step } => produce(|out| steps::window(run(input, context), step, context, out)),
+        Plan::LimitBy { input, step } => produce(|out| steps::limit_by(run(input, context), step, context, out)),
+        Plan::ArrayJoin { input, step } => produce(|out| steps::array_join(run(input, context), step, context, out)),
+        Plan::Aggregate { input, aggregation } => {
+            produce(|out| aggregate::run(run(input, context), aggregation, context, out))
         }
-        Plan::Sort { input, keys, limit } => produce(|out| sort::run(run(input, context), keys, *limit, context, out)),
-        Plan::Limit { input, offset, count } => produce(|out| limit(run(input, context), *offset, *count, out)),
+        Plan::Sort { input, keys, limit, .. } => {
+            produce(|out| sort::run(run(input, context), keys, *limit, context, out))
+        }
+        Plan::Limit { input, offset, count, .. } => produce(|out| limit(run(input, context), *offset, *count, out)),
         Plan::Union(inputs) => stream::iter(inputs).flat_map(|input| run(input, context)).boxed_local(),
     };
     blocks.try_filter(|block| ready(block.rows > 0)).boxed_local()

@@ -14,7 +14,7 @@ use crate::block::Block;
 use crate::error::Result;
 use crate::exec;
 use crate::observer::Observer;
-use crate::plan::Plan;
+use crate::plan::{Plan, Scan};
 use crate::storage::LoadedDictionary;
 
 pub(super) async fn run<'a>(join: &'a Join<'a>, output: &mut Output<'a>) -> Result<()> {
@@ -37,7 +37,7 @@ pub(super) async fn run<'a>(join: &'a Join<'a>, output: &mut Output<'a>) -> Resu
 
 /// A dictionary is a finished join table that outlives the query, and whose memory is not the query's.
 fn in_dictionary<'a>(join: &'a Join<'a>, dictionary: &LoadedDictionary) -> Result<Probe<'a>> {
-    let Plan::Scan { columns, .. } = &join.plan.right.plan else {
+    let Plan::Scan(Scan { columns, .. }) = &join.plan.right.plan else {
         unreachable!("only a bare dictionary is joined directly")
     };
     let rows = dictionary.rows();

@@ -6,7 +6,7 @@ use joinscope_trace::{Algorithm, Side};
 
 use super::limits::spill_threshold;
 use crate::error::{ErrorCode, Result};
-use crate::plan::{JoinPlan, Plan};
+use crate::plan::{JoinPlan, Plan, Scan};
 use crate::profile::SpillTrigger;
 use crate::settings::Settings;
 
@@ -99,13 +99,12 @@ pub(super) fn check_algorithm(algorithm: Algorithm, plan: &JoinPlan, settings: &
 /// The error is what it cannot run.
 fn check_direct(plan: &JoinPlan, settings: &Settings) -> std::result::Result<(), String> {
     let is_general = settings.profile.has_general_direct_join;
-    let is_merge_tree = matches!(&plan.right.plan, Plan::Scan { table, .. } if table.is_merge_tree);
+    let is_merge_tree = matches!(&plan.right.plan, Plan::Scan(Scan { table, .. }) if table.is_merge_tree);
     let ([left], [right]) = (plan.left.keys(), plan.right.keys()) else {
         return Err("a join on several keys".to_owned());
     };
     let types = [&left.expr.data_type, &right.expr.data_type];
-    let is_dictionary_key =
-        |position| matches!(&plan.right.plan, Plan::Scan { columns, .. } if columns.contains(&(right.id, position)));
+    let is_dictionary_key = |position| matches!(&plan.right.plan, Plan::Scan(Scan { columns, .. }) if columns.contains(&(right.id, position)));
     let what = match (plan.kind, plan.strictness, &plan.dictionary) {
         (_, _, None) if !(is_general && is_merge_tree) => "a join whose right side is not a dictionary",
         (Right | Full, ..) | (_, Asof, _) | (Inner, Any, _) | (Left, Any, None) => {

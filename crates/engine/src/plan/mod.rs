@@ -1,42 +1,50 @@
 //! What a query will do, as a tree. It holds no running state.
 
+mod aggregation;
+mod explain;
 mod join;
 mod properties;
 mod prune;
 mod push_down;
+mod scan;
+pub(crate) mod steps;
 mod watchable;
 
 use std::cell::OnceCell;
 use std::collections::BTreeSet;
 use std::rc::Rc;
 
+use joinscope_sql::Span;
 use joinscope_trace::JoinHeading;
 
+pub(crate) use self::aggregation::Aggregation;
+pub(crate) use self::explain::explain;
 pub(crate) use self::join::{AsofInequality, Clause, JoinInput, JoinKey, JoinPlan};
+pub(crate) use self::scan::Scan;
+use self::steps::{ArrayJoin, Generator, LimitBy, Window};
 pub use self::watchable::Watchable;
-use crate::aggregates::Aggregate;
+
 use crate::block::ColumnId;
 use crate::column::Column;
 use crate::error::Result;
 use crate::expr::Expr;
 use crate::join::{KeySet, Lookup, LookupPlan};
 use crate::settings::Settings;
-use crate::storage::Table;
+
 use crate::types::DataType;
 
 pub(crate) type Schema = Vec<(ColumnId, DataType)>;
 
+/// A `span` is the clause that the step comes from.
 pub(crate) enum Plan {
-    /// Each column with its position in the table.
-    Scan {
-        table: Rc<Table>,
-        columns: Vec<(ColumnId, usize)>,
-    },
+    Scan(Scan),
     Numbers {
         id: ColumnId,
         start: u64,
         count: u64,
+        span: Span,
     },
+    Generate(Generator),
     /// The source of a SELECT with no FROM.
     OneRow,
     /// `dropped` are the columns that only the condition needs.
@@ -44,28 +52,41 @@ pub(crate) enum Plan {
         input: Box<Plan>,
         condition: Expr,
         dropped: BTreeSet<ColumnId>,
+        span: Span,
     },
     Project {
         input: Box<Plan>,
         columns: Vec<(ColumnId, Expr)>,
     },
     Join(Box<JoinPlan>),
-    /// Groups come out in the order they were first seen.
+    ArrayJoin {
+        input: Box<Plan>,
+        step: ArrayJoin,
+    },
     Aggregate {
         input: Box<Plan>,
-        keys: Vec<(ColumnId, Expr)>,
-        aggregates: Vec<(ColumnId, Aggregate)>,
+        aggregation: Aggregation,
+    },
+    Window {
+        input: Box<Plan>,
+        step: Window,
     },
     /// `limit` is how many rows are wanted at most.
     Sort {
         input: Box<Plan>,
         keys: Vec<OrderKey>,
         limit: Option<u64>,
+        span: Span,
+    },
+    LimitBy {
+        input: Box<Plan>,
+        step: LimitBy,
     },
     Limit {
         input: Box<Plan>,
         offset: u64,
         count: u64,
+        span: Span,
     },
     /// All inputs give the same column ids.
     Union(Vec<Plan>),
@@ -138,11 +159,8 @@ impl NamedColumn {
 }
 
 impl Plan {
-    pub fn filter(self, condition: Option<Expr>) -> Self {
-        match condition {
-            Some(condition) => Self::Filter { input: Box::new(self), condition, dropped: BTreeSet::new() },
-            None => self,
-        }
+    pub fn filter(self, condition: Expr, span: Span) -> Self {
+        Self::Filter { input: Box::new(self), condition, dropped: BTreeSet::new(), span }
     }
 
     pub fn project(self, columns: Vec<(ColumnId, Expr)>) -> Self {
@@ -164,7 +182,10 @@ impl Plan {
             columns.iter().map(|(id, expr)| (*id, expr.data_type.clone())).collect::<Schema>()
         };
         match self {
-            Self::Scan { table, columns } => {
+            Self::Generate(generator) => generator.columns.clone(),
+            Self::ArrayJoin { input, step } => [input.schema(), step.adds()].concat(),
+            Self::Window { input, step } => [input.schema(), step.adds()].concat(),
+            Self::Scan(Scan { table, columns, .. }) => {
                 columns.iter().map(|&(id, position)| (id, table.columns[position].data_type.clone())).collect()
             }
             Self::Numbers { id, .. } => vec![(*id, DataType::UINT64)],
@@ -174,21 +195,24 @@ impl Plan {
             }
             Self::Project { columns, .. } => typed(columns),
             Self::Join(join) => [&join.left, &join.right].iter().flat_map(|side| side.outputs.clone()).collect(),
-            Self::Aggregate { keys, aggregates, .. } => {
+            Self::Aggregate { aggregation: Aggregation { keys, aggregates, .. }, .. } => {
                 let results = aggregates.iter().map(|(id, aggregate)| (*id, aggregate.data_type.clone()));
                 typed(keys).into_iter().chain(results).collect()
             }
-            Self::Sort { input, .. } | Self::Limit { input, .. } => input.schema(),
+            Self::Sort { input, .. } | Self::LimitBy { input, .. } | Self::Limit { input, .. } => input.schema(),
             Self::Union(inputs) => inputs[0].schema(),
         }
     }
 
     pub fn inputs(&self) -> Vec<&Self> {
         match self {
-            Self::Scan { .. } | Self::Numbers { .. } | Self::OneRow => Vec::new(),
+            Self::Scan(_) | Self::Generate(_) | Self::Numbers { .. } | Self::OneRow => Vec::new(),
             Self::Filter { input, .. }
             | Self::Project { input, .. }
+            | Self::ArrayJoin { input, .. }
             | Self::Aggregate { input, .. }
+            | Self::Window { input, .. }
+            | Self::LimitBy { input, .. }
             | Self::Sort { input, .. }
             | Self::Limit { input, .. } => vec![input],
             Self::Join(join) => vec![&join.left.plan, &join.right.plan],

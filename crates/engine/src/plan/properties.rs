@@ -2,7 +2,7 @@
 
 use joinscope_sql::ast::JoinKind;
 
-use super::Plan;
+use super::{Plan, Scan};
 use crate::block::ColumnId;
 use crate::expr::Expr;
 use crate::storage::Table;
@@ -11,7 +11,7 @@ impl Plan {
     /// The rows in all the sources under this node, before any filter.
     pub fn source_rows(&self) -> u64 {
         match self {
-            Self::Scan { table, .. } => table.rows(),
+            Self::Scan(Scan { table, .. }) => table.rows(),
             Self::Numbers { count, .. } => *count,
             Self::OneRow => 1,
             _ => self.inputs().iter().fold(0, |rows, input| rows.saturating_add(input.source_rows())),
@@ -22,20 +22,22 @@ impl Plan {
     /// primary index cannot use.
     pub fn estimated_rows(&self) -> Option<u64> {
         match self {
-            Self::Scan { table, .. } => Some(table.rows()),
-            Self::Numbers { .. } | Self::Union(_) => None,
+            Self::Scan(Scan { table, .. }) => Some(table.rows()),
+            Self::Numbers { .. } | Self::Generate(_) | Self::ArrayJoin { .. } | Self::Union(_) => None,
             Self::OneRow => Some(1),
             Self::Filter { input, condition, .. } => {
                 let on_key = |part: &Expr| {
                     part.children().iter().filter_map(Expr::as_column).any(|id| input.sorted_table(&[id]).is_some())
                 };
-                let is_blind = matches!(&**input, Self::Scan { table, .. } if table.is_merge_tree)
+                let is_blind = matches!(&**input, Self::Scan(Scan { table, .. }) if table.is_merge_tree)
                     && !condition.conjuncts().iter().any(on_key);
                 input.estimated_rows().filter(|_| !is_blind)
             }
-            Self::Project { input, .. } | Self::Aggregate { input, .. } | Self::Sort { input, .. } => {
-                input.estimated_rows()
-            }
+            Self::Project { input, .. }
+            | Self::Aggregate { input, .. }
+            | Self::Sort { input, .. }
+            | Self::Window { input, .. }
+            | Self::LimitBy { input, .. } => input.estimated_rows(),
             Self::Limit { input, count, .. } => Some(input.estimated_rows().map_or(*count, |rows| rows.min(*count))),
             Self::Join(join) => {
                 let (left, right) = (join.left.plan.estimated_rows()?, join.right.plan.estimated_rows()?);
@@ -53,7 +55,7 @@ impl Plan {
     /// The table under this node, if each of its parts comes through in the order of `columns`.
     pub fn sorted_table(&self, columns: &[ColumnId]) -> Option<&Table> {
         match self {
-            Self::Scan { table, columns: scanned } => {
+            Self::Scan(Scan { table, columns: scanned, .. }) => {
                 let position = |id| scanned.iter().find(|(each, _)| each == id).map(|&(_, position)| position);
                 let sorted_by = table.sorting_key.iter().map(Expr::as_column).chain(std::iter::repeat(None));
                 let is_prefix = columns

@@ -8,9 +8,10 @@ use crate::expr::Expr;
 
 pub(super) fn prune(plan: &mut Plan, mut needed: BTreeSet<ColumnId>) {
     match plan {
-        Plan::Scan { columns, .. } => columns.retain(|(id, _)| needed.contains(id)),
+        Plan::Generate(_) => {}
+        Plan::Scan(scan) => scan.columns.retain(|(id, _)| needed.contains(id)),
         Plan::Numbers { .. } | Plan::OneRow => {}
-        Plan::Filter { input, condition, dropped } => {
+        Plan::Filter { input, condition, dropped, .. } => {
             *dropped = &condition.columns() - &needed;
             prune(input, &needed | dropped);
         }
@@ -27,11 +28,13 @@ pub(super) fn prune(plan: &mut Plan, mut needed: BTreeSet<ColumnId>) {
                 prune(&mut side.plan, read);
             }
         }
-        Plan::Aggregate { input, keys, aggregates } => {
-            aggregates.retain(|(id, _)| needed.contains(id));
-            let arguments = aggregates.iter().flat_map(|(_, each)| each.arguments.iter().chain(&each.condition));
-            prune(input, read_by(keys.iter().map(|(_, key)| key).chain(arguments)));
+        Plan::Aggregate { input, aggregation } => {
+            aggregation.aggregates.retain(|(id, _)| needed.contains(id));
+            prune(input, read_by(aggregation.reads()));
         }
+        Plan::Window { input, step } => prune(input, &needed | &read_by(step.reads())),
+        Plan::LimitBy { input, step } => prune(input, &needed | &read_by(&step.keys)),
+        Plan::ArrayJoin { input, step } => prune(input, &needed | &read_by(step.arrays.iter().map(|(_, array)| array))),
         Plan::Sort { input, keys, .. } => {
             needed.extend(read_by(keys.iter().map(|key| &key.expr)));
             prune(input, needed);

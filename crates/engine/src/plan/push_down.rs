@@ -20,17 +20,23 @@ pub(super) fn push_filters(plan: Plan, conditions: Vec<Expr>, profile: &Profile)
         Plan::Project { input, columns } => {
             (Plan::Project { input: push(input, in_terms_of(&columns, &conditions)?)?, columns }, Vec::new())
         }
-        Plan::Aggregate { input, keys, aggregates } => {
+        Plan::Aggregate { input, aggregation } => {
+            let keys = &aggregation.keys;
             // With no keys there is a row even for no input, which only a filter above can remove.
             let on_keys = |condition: &Expr| {
                 !keys.is_empty() && condition.columns().iter().all(|id| keys.iter().any(|(key, _)| key == id))
             };
             let (moving, staying): (Vec<_>, _) = conditions.into_iter().partition(on_keys);
-            (Plan::Aggregate { input: push(input, in_terms_of(&keys, &moving)?)?, keys, aggregates }, staying)
+            (Plan::Aggregate { input: push(input, in_terms_of(keys, &moving)?)?, aggregation }, staying)
         }
-        Plan::Sort { input, keys, limit } => (Plan::Sort { input: push(input, conditions)?, keys, limit }, Vec::new()),
-        Plan::Limit { input, offset, count } => {
-            (Plan::Limit { input: push(input, Vec::new())?, offset, count }, conditions)
+        Plan::Sort { input, keys, limit, span } => {
+            (Plan::Sort { input: push(input, conditions)?, keys, limit, span }, Vec::new())
+        }
+        Plan::Window { input, step } => (Plan::Window { input: push(input, Vec::new())?, step }, conditions),
+        Plan::LimitBy { input, step } => (Plan::LimitBy { input: push(input, Vec::new())?, step }, conditions),
+        Plan::ArrayJoin { input, step } => (Plan::ArrayJoin { input: push(input, Vec::new())?, step }, conditions),
+        Plan::Limit { input, offset, count, span } => {
+            (Plan::Limit { input: push(input, Vec::new())?, offset, count, span }, conditions)
         }
         Plan::Union(inputs) => {
             let inputs = inputs.into_iter().map(|input| push_filters(input, conditions.clone(), profile));
@@ -45,9 +51,12 @@ pub(super) fn push_filters(plan: Plan, conditions: Vec<Expr>, profile: &Profile)
             push_into_side(&mut join, Side::Right, [right, to_right].concat(), profile)?;
             (Plan::Join(join), staying)
         }
-        Plan::Scan { .. } | Plan::Numbers { .. } | Plan::OneRow => (plan, conditions),
+        Plan::Scan(_) | Plan::Generate(_) | Plan::Numbers { .. } | Plan::OneRow => (plan, conditions),
     };
-    Ok(plan.filter(all_of(staying)?))
+    Ok(match all_of(staying)? {
+        Some(condition) => plan.filter(condition, Default::default()),
+        None => plan,
+    })
 }
 
 fn in_terms_of(columns: &[(ColumnId, Expr)], conditions: &[Expr]) -> Result<Vec<Expr>> {

@@ -8,6 +8,7 @@ use std::rc::Rc;
 
 use joinscope_sql::ast::{Insert, InsertSource, Setting, Statement};
 use joinscope_sql::{ScriptStatement, Span};
+use joinscope_trace::plan::PlanReport;
 use joinscope_trace::protocol::{ResultColumn, Values};
 use joinscope_trace::{JoinStats, Report, Side, Stats, Trace, Version};
 
@@ -60,6 +61,7 @@ pub struct Outcome {
     /// The figures of each [`Watchable`] that began, by its place among them.
     pub watchables: BTreeMap<usize, JoinStats>,
     pub notices: Vec<String>,
+    pub plan: Option<PlanReport>,
     /// If a recording was asked for and its join started.
     pub trace: Option<Trace>,
     /// Where the query names that join's sides.
@@ -148,6 +150,7 @@ impl Session {
             stats,
             watchables: context.tracked(),
             notices: context.notices(),
+            plan: context.plan_report(),
             trace,
             sides: sides.unwrap_or_default(),
         }

@@ -92,12 +92,28 @@ settings! {
     max_bytes_in_set: u64 = 0,
     max_rows_in_set: u64 = 0,
 
+    group_by_two_level_threshold: u64 = 100_000,
+    group_by_two_level_threshold_bytes: u64 = 50_000_000,
+    max_bytes_before_external_group_by: u64 = 0,
+    max_bytes_ratio_before_external_group_by: f64 = 0.0,
+    enable_adaptive_aggregator: bool = false,
+    adaptive_aggregator_freeze_threshold: u64 = 16_384,
+    adaptive_aggregator_freeze_threshold_bytes: u64 = 4 << 20,
+    enable_packed_string_keys_in_aggregation: bool = false,
+
+    log_comment: String = String::new(),
+    log_queries: bool = true,
+
     query_plan_filter_push_down: bool = true,
     query_plan_join_swap_table: Switch = Switch::Off,
     enable_join_runtime_filters: bool = false,
 
     /// The memory of the modelled server, for thresholds that ClickHouse derives from it.
     joinscope_server_memory: Positive = Positive(64 << 30),
+    /// Where `rand` and its kin start, so that a script gives the same rows on every run.
+    joinscope_seed: u64 = 0,
+    /// What `now()` returns, in seconds since 1970.
+    joinscope_clock: u64 = 1_798_761_600,
     /// The most that tables and a query may hold together. It keeps a run inside wasm's 4 GiB.
     joinscope_capacity: u64 = 3 << 30,
     /// Cuts every source into blocks of this many rows, and keeps joins from gluing them together.

@@ -161,3 +161,9 @@ fn one_of<T: Copy>(text: &str, code: ErrorCode, choices: &[(&str, T)]) -> Result
         code.because(format!("it takes one of {}", names.join(", ")))
     })
 }
+
+impl SettingValue for String {
+    fn parse(text: &str) -> Result<Self> {
+        Ok(text.to_owned())
+    }
+}
