@@ -4,7 +4,8 @@ use std::cell::RefCell;
 use std::rc::Rc;
 
 use joinscope_engine::{
-    Error, Host, Inspection, Outcome, Overrides, Recording, Session, Sink, describe_teaching_setting, has_setting,
+    Error, Host, Inspection, Outcome, Overrides, Recording, Session, Sink, Watchable, describe_teaching_setting,
+    has_setting,
 };
 use joinscope_sql::ast::Statement;
 use joinscope_sql::{Script, ScriptStatement};
@@ -79,11 +80,8 @@ impl Workbench {
         // On a copy, so that no dictionary is loaded before the teaching settings are known.
         let Inspection { source_rows, watchables } =
             session.clone().inspect(&request.query, statement, &overrides).unwrap_or_default();
-        let join = request
-            .join
-            .filter(|&join| join < watchables.len())
-            .or(watchables.iter().position(|each| each.is_join))
-            .unwrap_or(0);
+        let join =
+            request.join.filter(|&join| join < watchables.len()).or(Watchable::most_telling(&watchables)).unwrap_or(0);
         if let Some(bytes) = request.budget_bytes {
             let setting = watchables.get(join).map_or("max_memory_usage", |watchable| watchable.budget_setting);
             choose(&mut overrides, setting, bytes.to_string());

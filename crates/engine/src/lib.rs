@@ -29,7 +29,7 @@ pub use column::{Column, Quoting};
 pub use error::{Error, ErrorCode, Result};
 pub use host::{Host, PlainHost, ReadProgress, SpillStore};
 pub use observer::Recording;
-pub use plan::Watchable;
+pub use plan::{Watchable, WatchableKind};
 pub use session::{Inspection, Outcome, Overrides, Session, Sink, TabSeparated};
 pub use settings::{describe_teaching_setting, has_setting};
 pub use types::{DataType, Number};

@@ -36,6 +36,7 @@ pub(crate) struct Aggregate {
     pub arguments: Vec<Expr>,
     /// The rows that count: those that pass an `-If` and have no NULL argument.
     pub condition: Option<Expr>,
+    pub span: Span,
     start: Start,
 }
 
@@ -62,7 +63,8 @@ pub(crate) fn exists(name: &str) -> bool {
 }
 
 impl Aggregate {
-    pub fn bind(written: &str, mut arguments: Vec<Expr>, span: Span) -> Result<Self> {
+    /// `parameters` are those of `name(parameters)(arguments)`.
+    pub fn bind(written: &str, _parameters: &[Expr], mut arguments: Vec<Expr>, span: Span) -> Result<Self> {
         let (name, conditional) = resolve(written).expect("the binder asks first");
         let arity = match name {
             "count" => 0..=1,
@@ -105,7 +107,7 @@ impl Aggregate {
             "max" | "argMax" => pick(Some(Ordering::Greater)),
             _ => pick(None),
         };
-        Ok(Self { name: name.to_owned(), data_type, arguments, condition: functions::all_of(conditions)?, start })
+        Ok(Self { name: name.to_owned(), data_type, arguments, condition: functions::all_of(conditions)?, span, start })
     }
 
     pub fn start(&self) -> Running<'_> {

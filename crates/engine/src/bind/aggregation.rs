@@ -7,7 +7,7 @@ use super::scope::Scope;
 use crate::aggregates::Aggregate;
 use crate::block::ColumnId;
 use crate::expr::Expr;
-use crate::plan::{Aggregation, Plan};
+use crate::plan::{Aggregation, Plan, Watchable, WatchableKind};
 
 impl Binder<'_> {
     /// `scope` names the columns that the keys read.
@@ -19,7 +19,10 @@ impl Binder<'_> {
         _scope: &Scope,
         span: Span,
     ) -> Plan {
-        let aggregation = Aggregation { ordinal: None, keys, aggregates, is_distinct: false, span };
+        let label = if keys.is_empty() { "totals".to_owned() } else { format!("GROUP BY {}", span.of(self.text)) };
+        let watchable = Watchable::without_choice(label, WatchableKind::Aggregation, "A GROUP BY is not a join");
+        let ordinal = Some(self.watch(Watchable { budget_setting: "max_bytes_before_external_group_by", ..watchable }));
+        let aggregation = Aggregation { ordinal, keys, aggregates, is_distinct: false, span };
         Plan::Aggregate { input: Box::new(input), aggregation }
     }
 

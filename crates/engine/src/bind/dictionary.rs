@@ -13,7 +13,7 @@ use crate::error::{At, Error, ErrorCode, Result};
 use crate::expr::{Body, Call, Expr};
 use crate::functions::{self, check_arity};
 use crate::join::{Lookup, LookupPlan};
-use crate::plan::{NamedColumn, Watchable};
+use crate::plan::{NamedColumn, Watchable, WatchableKind};
 use crate::storage::{Dictionary, DictionaryLayout, LoadedDictionary};
 use crate::types::{DataType, Number};
 use crate::wrong_answer::WrongAnswer;
@@ -141,8 +141,11 @@ impl<'a> Binder<'a> {
         let running = Rc::new(OnceCell::new());
         if bound.as_constant().is_none() {
             let reason = "dictGet reads its dictionary whatever join_algorithm says";
-            let ordinal =
-                self.watch(Watchable::without_choice(format!("{function} in {}", dictionary.name), false, reason));
+            let ordinal = self.watch(Watchable::without_choice(
+                format!("{function} in {}", dictionary.name),
+                WatchableKind::Lookup,
+                reason,
+            ));
             let key = names.scope().input_for(&bound, key.span.of(self.text));
             let plan = LookupPlan {
                 ordinal,

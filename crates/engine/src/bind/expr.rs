@@ -245,7 +245,7 @@ impl<'a> Binder<'a> {
         let arguments = self.exprs(if is_star { &[] } else { arguments }, names)?;
         names.parameters = parameters;
         arguments.iter().try_for_each(|argument| names.check_no_aggregate(argument, "another one"))?;
-        let aggregate = Aggregate::bind(name, arguments, span)?;
+        let aggregate = Aggregate::bind(name, &[], arguments, span)?;
         let data_type = aggregate.data_type.clone();
         let id =
             names.aggregates.iter().find(|(_, known)| *known == aggregate).map(|(id, _)| *id).unwrap_or_else(|| {

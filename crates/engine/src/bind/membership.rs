@@ -14,7 +14,7 @@ use crate::error::{At, ErrorCode, Result};
 use crate::expr::{Body, Call, Expr};
 use crate::functions;
 use crate::join::KeySet;
-use crate::plan::{NamedColumn, Relation, Subquery, SubqueryResult, Watchable};
+use crate::plan::{NamedColumn, Relation, Subquery, SubqueryResult, Watchable, WatchableKind};
 use crate::types::DataType;
 use crate::wrong_answer::WrongAnswer;
 
@@ -66,8 +66,11 @@ impl<'a> Binder<'a> {
             let keys: Vec<_> = relation.columns.iter().map(|column| column.name.as_str()).collect();
             let right = Input { name: set_name(set), key: keys.join(", "), columns: Vec::new() };
             let label = format!("{} {operator} {}", left.key, right.name);
-            let ordinal =
-                self.watch(Watchable::without_choice(label, false, "IN builds a set whatever join_algorithm says"));
+            let ordinal = self.watch(Watchable::without_choice(
+                label,
+                WatchableKind::Set,
+                "IN builds a set whatever join_algorithm says",
+            ));
             let heading = JoinHeading {
                 algorithm: Algorithm::Set,
                 kind: operator.to_owned(),

@@ -7,7 +7,7 @@ use joinscope_trace::{Algorithm, Side};
 use super::limits::{budget_setting, spill_threshold};
 use super::support::{check_algorithm, check_join, merge_join_claims};
 use crate::error::{ErrorCode, Result};
-use crate::plan::{JoinPlan, Plan, Watchable};
+use crate::plan::{JoinPlan, Plan, Watchable, WatchableKind};
 use crate::settings::{Settings, Switch};
 use crate::types::DataType;
 use crate::wrong_answer::WrongAnswer;
@@ -23,7 +23,7 @@ pub(crate) fn choose(plan: &mut JoinPlan, settings: &Settings) -> Watchable {
         plan.algorithm = Algorithm::NestedLoop;
         return Watchable::without_choice(
             label,
-            true,
+            WatchableKind::Join,
             "With no equality between the sides, every algorithm is a nested loop",
         );
     }
@@ -37,7 +37,7 @@ pub(crate) fn choose(plan: &mut JoinPlan, settings: &Settings) -> Watchable {
     let notices = wrong_answers(plan, settings).collect();
     Watchable {
         label,
-        is_join: true,
+        kind: WatchableKind::Join,
         refusals,
         budget_setting: budget_setting(plan, settings),
         error: chosen.err(),

@@ -22,7 +22,7 @@ pub(crate) use self::explain::explain;
 pub(crate) use self::join::{AsofInequality, Clause, JoinInput, JoinKey, JoinPlan};
 pub(crate) use self::scan::Scan;
 use self::steps::{ArrayJoin, Generator, LimitBy, Window};
-pub use self::watchable::Watchable;
+pub use self::watchable::{Watchable, WatchableKind};
 
 use crate::block::ColumnId;
 use crate::column::Column;
