@@ -1,4 +1,6 @@
 //! Runs each script that has answers recorded from real ClickHouse in `tests/conformance`.
+//!
+//! `CONFORMANCE=matrix` runs only those with `matrix` in their names.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -64,6 +66,9 @@ fn every_statement_agrees_with_clickhouse() {
         })
         .collect();
     assert!(recorded.iter().any(|(name, _)| name == "parent_child"));
-    let differences: Vec<_> = recorded.iter().flat_map(|(name, answers)| differences(name, answers)).collect();
+    let wanted = std::env::var("CONFORMANCE").unwrap_or_default();
+    let chosen: Vec<_> = recorded.iter().filter(|(name, _)| name.contains(&wanted)).collect();
+    assert!(!chosen.is_empty(), "no script has {wanted} in its name");
+    let differences: Vec<_> = chosen.iter().flat_map(|(name, answers)| differences(name, answers)).collect();
     assert!(differences.is_empty(), "{} differences:\n{}", differences.len(), differences.join("\n"));
 }

@@ -130,6 +130,7 @@ impl Session {
         let mut columns = Vec::new();
         let result = match parsed {
             Statement::Query(query) => run.select(&self.catalog, query, &mut columns, sink).await,
+            Statement::Explain { query, options, .. } => run.explain(&self.catalog, query, options, &mut columns, sink),
             Statement::Insert(insert) => run.insert(&mut self.catalog, insert).await,
             Statement::CreateTable(create) => run.create_table(&mut self.catalog, create),
             Statement::CreateDictionary(create) => run.create_dictionary(&mut self.catalog, create),
@@ -176,7 +177,7 @@ impl Session {
             settings.set(name, value)?;
         }
         let (own, query) = match statement {
-            Statement::Query(query) => (&[][..], Some(query)),
+            Statement::Query(query) | Statement::Explain { query, .. } => (&[][..], Some(query)),
             Statement::Insert(Insert { settings, source: InsertSource::Query(query), .. }) => {
                 (&settings[..], Some(query))
             }

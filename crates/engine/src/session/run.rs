@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use futures::TryStreamExt;
-use joinscope_sql::ast::{CreateDictionary, CreateTable, Insert, InsertSource, Query, TableName};
+use joinscope_sql::ast::{CreateDictionary, CreateTable, Insert, InsertSource, Query, Setting, TableName};
 use joinscope_trace::protocol::{ResultColumn, Values};
 
 use super::Sink;
@@ -41,6 +41,19 @@ impl Run<'_> {
             sink.write(&columns)?;
         }
         Ok(())
+    }
+
+    pub fn explain(
+        &self,
+        catalog: &Catalog,
+        query: &Query,
+        options: &[Setting],
+        header: &mut Vec<ResultColumn>,
+        sink: &mut dyn Sink,
+    ) -> Result<()> {
+        let lines = crate::plan::explain(&self.binder(catalog).plan(query)?, options)?;
+        *header = vec![ResultColumn { name: "explain".to_owned(), data_type: "String".to_owned() }];
+        sink.write(&[crate::Column::of_strings(lines.len(), |row, out| out.extend(lines[row].bytes()))?])
     }
 
     pub async fn insert(&self, catalog: &mut Catalog, insert: &Insert) -> Result<()> {

@@ -4,9 +4,19 @@ use crate::Span;
 #[derive(Clone, Debug, PartialEq)]
 pub enum Statement {
     Query(Query),
+    /// `analyze` runs the query too.
+    Explain {
+        query: Query,
+        options: Vec<Setting>,
+        analyze: bool,
+    },
     CreateTable(CreateTable),
     CreateDictionary(CreateDictionary),
-    Drop { table: TableName, if_exists: bool, dictionary: bool },
+    Drop {
+        table: TableName,
+        if_exists: bool,
+        dictionary: bool,
+    },
     Insert(Insert),
     Set(Vec<Setting>),
 }

@@ -22,7 +22,6 @@ const OTHER_STATEMENTS: &[&str] = &[
     "DROP DATABASE",
     "DROP VIEW",
     "EXCHANGE",
-    "EXPLAIN",
     "OPTIMIZE",
     "RENAME",
     "SHOW",
@@ -35,7 +34,11 @@ const OTHER_STATEMENTS: &[&str] = &[
 impl Parser<'_> {
     pub(super) fn statement(&mut self) -> Result<Statement> {
         self.refuse(OTHER_STATEMENTS)?;
-        if self.keyword("SET") {
+        if self.keyword("EXPLAIN") {
+            let analyze = !self.keyword("PLAN") && self.keyword("ANALYZE");
+            let options = if self.peek_at(1) == &Token::Eq { self.settings()? } else { Vec::new() };
+            Ok(Statement::Explain { query: self.query()?, options, analyze })
+        } else if self.keyword("SET") {
             self.settings().map(Statement::Set)
         } else if self.keyword("CREATE") {
             let or_replace = self.keyword("OR REPLACE");
