@@ -250,6 +250,7 @@ impl<'a> Binder<'a> {
         let id =
             names.aggregates.iter().find(|(_, known)| *known == aggregate).map(|(id, _)| *id).unwrap_or_else(|| {
                 let id = self.new_column();
+                self.name_column(id, span.of(self.text).split_whitespace().collect::<Vec<_>>().join(" "));
                 names.aggregates.push((id, aggregate));
                 id
             });

@@ -11,7 +11,7 @@ use super::scope::Scope;
 use crate::error::{At, Error, ErrorCode, Result};
 use crate::functions::check_arity;
 use crate::plan::{NamedColumn, Plan, Relation, Scan};
-use crate::storage::LoadedDictionary;
+use crate::storage::{DATABASE, LoadedDictionary};
 use crate::types::DataType;
 
 /// One table, or several already joined.
@@ -53,7 +53,14 @@ impl<'a> Binder<'a> {
             }
             TableSource::Subquery(query) => (self.inner_query(query)?, None, alias_span),
         };
-        let tables: Vec<_> = alias.into_iter().chain(own_name).collect();
+        if let Some(span) = table.final_keyword {
+            return Err(Error::unsupported("FINAL").at(span));
+        }
+        let in_database = match &table.source {
+            TableSource::Table(name) => Some(format!("{}.{}", name.database.as_deref().unwrap_or(DATABASE), name.name)),
+            _ => None,
+        };
+        let tables: Vec<_> = alias.into_iter().chain(in_database).chain(own_name).collect();
         let name = tables.last().cloned().unwrap_or_else(|| "subquery".to_owned());
         let dictionary = match (&table.source, &plan) {
             (TableSource::Table(name), Plan::Scan(_)) => self.loaded_dictionary(name)?,

@@ -5,7 +5,6 @@ use joinscope_trace::Input;
 use crate::error::{ErrorCode, Result};
 use crate::expr::{Expr, ExprKind};
 use crate::plan::NamedColumn;
-use crate::storage::DATABASE;
 
 #[derive(Clone, Default)]
 pub(super) struct Scope {
@@ -16,7 +15,7 @@ pub(super) struct Scope {
 #[derive(Clone)]
 pub(super) struct ScopeColumn {
     pub column: NamedColumn,
-    /// The names that may come before it and a dot: its table's alias, then its table's own name.
+    /// The names that may come before it and a dot: its table's alias, then `database.table`, then `table`.
     pub tables: Vec<String>,
     /// False for the two columns behind a USING name, which only their table's name can reach.
     pub bare: bool,
@@ -38,8 +37,9 @@ impl Scope {
     pub fn find(&self, parts: &[String]) -> Result<Option<&ScopeColumn>> {
         let qualified = match parts {
             [table, name] => self.in_table(table).find(|each| each.column.name == *name),
-            [database, table, name] if database == DATABASE => {
-                self.in_table(table).find(|each| each.column.name == *name)
+            [database, table, name] => {
+                let table = format!("{database}.{table}");
+                self.columns.iter().find(|each| each.column.name == *name && each.tables.contains(&table))
             }
             _ => None,
         };
@@ -61,8 +61,8 @@ impl Scope {
 
     /// An alias hides another table's own name.
     pub fn in_table(&self, table: &str) -> impl Iterator<Item = &ScopeColumn> {
-        let aliased = self.columns.iter().any(|each| each.tables.first().is_some_and(|first| first == table));
-        let depth = if aliased { 1 } else { 2 };
+        let aliased = self.columns.iter().any(|each| each.table().is_some_and(|own| own == table));
+        let depth = if aliased { 1 } else { usize::MAX };
         self.columns.iter().filter(move |each| each.tables.iter().take(depth).any(|name| name == table))
     }
 
@@ -93,7 +93,12 @@ impl Scope {
 }
 
 impl ScopeColumn {
+    /// Its table's alias, or else its table's own name.
+    fn table(&self) -> Option<&String> {
+        self.tables.iter().find(|name| !name.contains('.'))
+    }
+
     pub fn qualified_name(&self) -> String {
-        self.tables.first().map_or_else(|| self.column.name.clone(), |table| format!("{table}.{}", self.column.name))
+        self.table().map_or_else(|| self.column.name.clone(), |table| format!("{table}.{}", self.column.name))
     }
 }

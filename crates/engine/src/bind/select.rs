@@ -73,13 +73,22 @@ impl<'a> Binder<'a> {
             Some(OrderBy::Keys(keys)) => keys.as_slice(),
             _ => &[],
         };
-        let clauses = [&select.with, &select.items, &select.filters, &select.group_by].into_iter().flatten();
+        let clauses = [&select.with, &select.items, &select.group_by]
+            .into_iter()
+            .flatten()
+            .chain(&select.prewhere)
+            .chain(&select.filter);
         let with_aliases = clauses.chain(&select.having).chain(order_keys.iter().map(|key| &key.expr));
         let names = &mut Names::new(Scope::default(), &self.with_aliases, with_aliases)?;
 
-        let mut plan = select.from.as_ref().map_or(Ok(Plan::OneRow), |from| self.from(from, &select.filters, names))?;
-        for filter in &select.filters {
-            plan = plan.filter(self.condition(filter, names, "WHERE. Use HAVING")?, filter.span);
+        let mut plan =
+            select.from.as_ref().map_or(Ok(Plan::OneRow), |from| self.from(from, select.filter.as_slice(), names))?;
+        if let Some(prewhere) = &select.prewhere {
+            let condition = self.condition(prewhere, names, "PREWHERE. Use HAVING")?;
+            plan = self.prewhere(plan, condition, select.spans.prewhere)?;
+        }
+        if let Some(filter) = &select.filter {
+            plan = plan.filter(self.condition(filter, names, "WHERE. Use HAVING")?, select.spans.filter);
         }
         let mut items = self.items(&select.items, names)?;
         let mut having = select
@@ -96,12 +105,17 @@ impl<'a> Binder<'a> {
             {
                 *expr = in_terms_of_groups(expr, &keys, names.scope()).at(span)?;
             }
-            plan =
-                self.group(plan, keys, std::mem::take(&mut names.aggregates), names.scope(), span_of(&select.group_by));
+            plan = self.group(
+                plan,
+                keys,
+                std::mem::take(&mut names.aggregates),
+                names.scope(),
+                if select.group_by.is_empty() { span_of(&select.items) } else { select.spans.group_by },
+            );
         }
         if let Some((having, span)) = having {
             functions::check_condition(&having).at(span)?;
-            plan = plan.filter(having, span);
+            plan = plan.filter(having, select.spans.having);
         }
 
         let mut bound = |expr: &'a Option<ast::Expr>, what| {
@@ -111,7 +125,7 @@ impl<'a> Binder<'a> {
             (bound(&select.limit.count, "LIMIT")?, bound(&select.limit.offset, "OFFSET")?.unwrap_or(0));
         if !order.is_empty() {
             let limit = count.filter(|_| !select.distinct).map(|count| count.saturating_add(offset));
-            let span = order[0].1.to(order[order.len() - 1].1);
+            let span = select.spans.order_by;
             plan = Plan::Sort {
                 span,
                 input: Box::new(plan),
@@ -127,7 +141,7 @@ impl<'a> Binder<'a> {
             })
             .unzip();
         plan = match select.distinct {
-            true => self.distinct(plan, computed, names.scope(), span_of(&select.items)),
+            true => self.distinct(plan, computed, names.scope(), select.spans.distinct),
             false => plan.project(computed),
         };
         if count.is_some() || offset > 0 {
@@ -135,7 +149,7 @@ impl<'a> Binder<'a> {
                 input: Box::new(plan),
                 offset,
                 count: count.unwrap_or(u64::MAX),
-                span: span_of(select.limit.count.as_slice()),
+                span: select.spans.limit,
             };
         }
         Ok(Relation { plan, columns })

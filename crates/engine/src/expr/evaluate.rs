@@ -39,6 +39,7 @@ impl Expr {
         let result = match &call.body {
             Body::Lazy(kernel) => kernel(&call.arguments, block),
             Body::NullAware(kernel) => arguments().and_then(|(columns, rows)| kernel(&columns, rows)),
+            Body::Volatile(kernel) => arguments().and_then(|(columns, _)| kernel(&columns, block.rows)),
             Body::Strict(kernel) => {
                 arguments().and_then(|(columns, rows)| skip_nulls(&**kernel, &columns, rows, &self.data_type))
             }

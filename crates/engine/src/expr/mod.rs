@@ -56,6 +56,8 @@ pub(crate) enum Body {
     Strict(Rc<Kernel>),
     NullAware(Rc<Kernel>),
     Lazy(Rc<LazyKernel>),
+    /// Gives other values each time, as `rand` does. The kernel is always asked for all of the block's rows.
+    Volatile(Rc<Kernel>),
 }
 
 impl Expr {
@@ -83,7 +85,8 @@ impl Expr {
                 format!("With its aliases written out, this has over {MAX_NODES} parts or {MAX_HEIGHT} levels");
             return Err(ErrorCode::TooBigAst.because(message).at(call.span));
         }
-        let foldable = !call.deferred && call.arguments.iter().all(Self::is_closed);
+        let foldable =
+            !call.deferred && !matches!(call.body, Body::Volatile(_)) && call.arguments.iter().all(Self::is_closed);
         let expr = Self { data_type, kind: Rc::new(ExprKind::Call(call)), nodes, height };
         // A constant that fails to fold stays a call: it may be in a branch that no row takes.
         let folded = foldable.then(|| expr.evaluate(&Block::new(1, Vec::new())).ok()).flatten();
@@ -94,13 +97,19 @@ impl Expr {
     fn is_closed(&self) -> bool {
         match &*self.kind {
             ExprKind::Constant(_) => true,
-            ExprKind::Lambda(..) => self.columns().is_empty() && !self.is_deferred(),
+            ExprKind::Lambda(..) => self.columns().is_empty() && !self.is_deferred() && !self.is_volatile(),
             ExprKind::Column(_) | ExprKind::Call(_) => false,
         }
     }
 
     pub fn is_deferred(&self) -> bool {
         matches!(&*self.kind, ExprKind::Call(call) if call.deferred) || self.children().iter().any(Self::is_deferred)
+    }
+
+    /// Whether computing it twice, or on other rows, changes its values. Such an expression must not be moved or copied.
+    pub fn is_volatile(&self) -> bool {
+        matches!(&*self.kind, ExprKind::Call(Call { body: Body::Volatile(_), .. }))
+            || self.children().iter().any(Self::is_volatile)
     }
 
     pub fn as_constant(&self) -> Option<&Column> {

@@ -6,8 +6,8 @@ mod statement;
 
 pub use expr::{Expr, ExprKind, Literal, TypeArgument, TypeName};
 pub use query::{
-    Cte, From, Join, JoinConstraint, JoinKind, Limit, OrderBy, OrderKey, Query, Select, Strictness, TableRef,
-    TableSource,
+    ClauseSpans, Cte, From, Join, JoinConstraint, JoinKind, Limit, OrderBy, OrderKey, Query, Select, Strictness,
+    TableRef, TableSource, With,
 };
 pub use statement::{ColumnDef, CreateDictionary, CreateTable, Insert, InsertSource, Setting, Statement, TableName};
 

@@ -16,13 +16,41 @@ pub struct Select {
     pub distinct: bool,
     pub items: Vec<Expr>,
     pub from: Option<From>,
-    /// PREWHERE, then WHERE.
-    pub filters: Vec<Expr>,
+    pub prewhere: Option<Expr>,
+    pub filter: Option<Expr>,
     pub group_by: Vec<Expr>,
     pub having: Option<Expr>,
     pub order_by: Option<OrderBy>,
     pub limit: Limit,
     pub settings: Vec<Setting>,
+    pub spans: ClauseSpans,
+}
+
+/// Where each clause is, with its keyword. One that is not there has an empty span.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct ClauseSpans {
+    pub distinct: Span,
+    pub prewhere: Span,
+    pub filter: Span,
+    pub group_by: Span,
+    pub having: Span,
+    pub order_by: Span,
+    pub limit: Span,
+}
+
+/// A WITH clause that stands before INSERT INTO.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct With {
+    pub ctes: Vec<Cte>,
+    pub aliases: Vec<Expr>,
+}
+
+impl Query {
+    /// Makes what `with` defines usable throughout the query.
+    pub fn prepend(&mut self, with: With) {
+        self.selects[0].ctes.splice(..0, with.ctes);
+        self.selects[0].with.splice(..0, with.aliases);
+    }
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -41,7 +69,9 @@ pub struct From {
 pub struct TableRef {
     pub source: TableSource,
     pub alias: Option<Ident>,
-    /// With the alias.
+    /// The word FINAL.
+    pub final_keyword: Option<Span>,
+    /// With the alias and FINAL.
     pub span: Span,
 }
 

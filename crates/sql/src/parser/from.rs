@@ -40,8 +40,10 @@ impl Parser<'_> {
         } else {
             TableSource::Table(self.table_name()?)
         };
-        let table = TableRef { source, alias: self.alias()?, span: self.since(start) };
-        self.refuse(&["FINAL", "SAMPLE"])?;
+        let (alias, next) = (self.alias()?, self.span());
+        let final_keyword = self.keyword("FINAL").then_some(next);
+        let table = TableRef { source, alias, final_keyword, span: self.since(start) };
+        self.refuse(&["SAMPLE"])?;
         Ok(table)
     }
 

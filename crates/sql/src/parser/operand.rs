@@ -54,7 +54,7 @@ impl Parser<'_> {
     }
 
     pub(super) fn at_subquery(&self) -> bool {
-        self.peek() == &Token::LParen && self.is_one_of(1, &["SELECT", "WITH"])
+        self.peek() == &Token::LParen && self.at_query(1)
     }
 
     pub(super) fn literal(&mut self) -> Result<Option<Literal>> {

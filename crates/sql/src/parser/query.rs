@@ -3,9 +3,9 @@
 use sqlparser::tokenizer::Token;
 
 use super::Parser;
-use crate::SyntaxError;
-use crate::ast::{Cte, Expr, Limit, OrderBy, OrderKey, Query, Select, Setting};
+use crate::ast::{Cte, Expr, Limit, OrderBy, OrderKey, Query, Select, Setting, With};
 use crate::error::Result;
+use crate::{Span, SyntaxError};
 
 impl Parser<'_> {
     pub(super) fn query(&mut self) -> Result<Query> {
@@ -26,36 +26,59 @@ impl Parser<'_> {
     }
 
     fn select(&mut self) -> Result<Select> {
-        let mut select = Select::default();
-        if self.keyword("WITH") {
-            self.refuse(&["RECURSIVE"])?;
-            self.list(|parser| parser.with_item(&mut select))?;
-        }
+        let With { ctes, aliases: with } = self.with_clause()?;
+        let mut select = Select { ctes, with, ..Select::default() };
+        let spans = &mut select.spans;
         self.expect_keyword("SELECT")?;
         self.refuse(&["DISTINCT ON"])?;
-        select.distinct = self.keyword("DISTINCT");
+        select.distinct = self.spanned("DISTINCT", &mut spans.distinct, |_| Ok(()))?.is_some();
         select.items = self.select_items()?;
         select.from = self.clause("FROM", Self::from)?;
-        select.filters.extend(self.clause("PREWHERE", Self::aliased_expr)?);
-        select.filters.extend(self.clause("WHERE", Self::aliased_expr)?);
+        select.prewhere = self.spanned("PREWHERE", &mut spans.prewhere, Self::aliased_expr)?;
+        select.filter = self.spanned("WHERE", &mut spans.filter, Self::aliased_expr)?;
         self.refuse(&["GROUP BY ALL", "GROUP BY GROUPING SETS"])?;
-        select.group_by = self.clause("GROUP BY", |parser| parser.list(Self::aliased_expr))?.unwrap_or_default();
+        select.group_by = self
+            .spanned("GROUP BY", &mut spans.group_by, |parser| parser.list(Self::aliased_expr))?
+            .unwrap_or_default();
         self.refuse(&["WITH TOTALS", "WITH ROLLUP", "WITH CUBE"])?;
-        select.having = self.clause("HAVING", Self::aliased_expr)?;
+        select.having = self.spanned("HAVING", &mut spans.having, Self::aliased_expr)?;
         self.refuse(&["WINDOW", "QUALIFY"])?;
-        select.order_by = self.clause("ORDER BY", Self::order_by)?;
+        select.order_by = self.spanned("ORDER BY", &mut spans.order_by, Self::order_by)?;
+        let start = self.span();
         select.limit = self.limit()?;
+        spans.limit = self.since(start);
         select.settings = self.clause("SETTINGS", Self::settings)?.unwrap_or_default();
         Ok(select)
     }
 
-    fn with_item(&mut self, select: &mut Select) -> Result<()> {
+    /// Parses `rule` if `phrase` comes next, and notes where the two are.
+    fn spanned<T>(&mut self, phrase: &str, span: &mut Span, rule: fn(&mut Self) -> Result<T>) -> Result<Option<T>> {
+        let start = self.span();
+        Ok(self.clause(phrase, rule)?.inspect(|_| *span = self.since(start)))
+    }
+
+    /// Empty unless WITH comes next.
+    pub(super) fn with_clause(&mut self) -> Result<With> {
+        let mut with = With::default();
+        if self.keyword("WITH") {
+            self.refuse(&["RECURSIVE"])?;
+            self.list(|parser| parser.with_item(&mut with))?;
+        }
+        Ok(with)
+    }
+
+    /// Whether a query starts `ahead` tokens on.
+    pub(super) fn at_query(&self, ahead: usize) -> bool {
+        self.is_one_of(ahead, &["SELECT", "WITH"])
+    }
+
+    fn with_item(&mut self, with: &mut With) -> Result<()> {
         if self.is_one_of(1, &["AS"]) && self.peek_at(2) == &Token::LParen {
             let name = self.ident()?;
             self.advance();
-            select.ctes.push(Cte { name, query: self.parenthesized(Self::query)? });
+            with.ctes.push(Cte { name, query: self.parenthesized(Self::query)? });
         } else {
-            select.with.push(self.aliased_expr()?);
+            with.aliases.push(self.aliased_expr()?);
         }
         Ok(())
     }
