@@ -34,6 +34,15 @@ pub(crate) struct Profile {
 
     /// Whether a condition in ON about one side filters that side before the join, where the kind allows.
     pub pushes_down_on_conditions: bool,
+    /// Whether joins are rewritten before they get an algorithm. Otherwise only a few algorithms can change their kind,
+    /// and a FULL join only to INNER.
+    pub rewrites_joins_first: bool,
+    /// Whether a filter on the keys of a LIMIT BY passes it.
+    pub filters_pass_limit_by: bool,
+    pub has_prewhere_in_memory: bool,
+    /// The share of a block's rows that PREWHERE must make needless before any go unread.
+    pub min_share_to_skip: f64,
+    pub has_correlated_subqueries: bool,
     /// Whether `parallel_hash` is only another name for `hash`, whose layout the planner picks.
     pub plans_hash_layout: bool,
     /// Whether ON may compare the two sides by more than equality.
@@ -87,6 +96,11 @@ const V24_8: Profile = Profile {
     guesses_piece_sizes: true,
     buffers_per_flushed_file: 1,
     pushes_down_on_conditions: false,
+    rewrites_joins_first: false,
+    filters_pass_limit_by: false,
+    has_prewhere_in_memory: false,
+    min_share_to_skip: 0.5,
+    has_correlated_subqueries: false,
     plans_hash_layout: false,
     takes_any_join_condition: false,
     has_general_direct_join: false,
@@ -134,6 +148,12 @@ const V26_12: Profile = Profile {
         ("enable_packed_string_keys_in_aggregation", "1"),
         ("query_plan_join_swap_table", "auto"),
         ("enable_join_runtime_filters", "1"),
+        ("query_plan_optimize_join_order_limit", "10"),
+        ("query_plan_remove_unused_columns", "1"),
+        ("use_join_disjunctions_push_down", "1"),
+        ("query_plan_merge_filter_into_join_condition", "1"),
+        ("query_plan_convert_any_join_to_semi_or_anti_join", "1"),
+        ("query_plan_remove_unused_joins", "1"),
         ("enable_join_fixed_hash_table_conversion", "1"),
     ],
     string_terminator_bytes: 0,
@@ -148,6 +168,11 @@ const V26_12: Profile = Profile {
     guesses_piece_sizes: false,
     buffers_per_flushed_file: 2,
     pushes_down_on_conditions: true,
+    rewrites_joins_first: true,
+    filters_pass_limit_by: true,
+    has_prewhere_in_memory: true,
+    min_share_to_skip: 0.0,
+    has_correlated_subqueries: true,
     plans_hash_layout: true,
     takes_any_join_condition: true,
     has_general_direct_join: true,

@@ -23,25 +23,26 @@ static CLICKHOUSE_NAMES: LazyLock<HashMap<&str, Option<Version>>> = LazyLock::ne
 });
 
 macro_rules! settings {
-    ($($(#[$doc:meta])* $name:ident: $type:ty = $default:expr,)*) => {
+    ($($subject:literal { $($(#[$doc:meta])* $name:ident: $type:ty = $default:expr,)* })*) => {
         #[derive(Clone, Debug)]
         pub(crate) struct Settings {
             pub profile: &'static Profile,
             /// Real settings that were set, and that change nothing here.
             not_modelled: Vec<String>,
-            $($(#[$doc])* pub $name: $type,)*
+            $($($(#[$doc])* pub $name: $type,)*)*
         }
 
         impl Settings {
-            const NAMES: &[&str] = &[$(stringify!($name)),*];
+            /// The modelled settings, by subject.
+            pub(crate) const GROUPS: &[(&str, &[&str])] = &[$(($subject, &[$(stringify!($name)),*])),*];
 
             fn shared_defaults(profile: &'static Profile) -> Self {
-                Self { profile, not_modelled: Vec::new(), $($name: $default,)* }
+                Self { profile, not_modelled: Vec::new(), $($($name: $default,)*)* }
             }
 
             fn assign(&mut self, name: &str, value: &str) -> Result<()> {
                 match name {
-                    $(stringify!($name) => self.$name = SettingValue::parse(value)?,)*
+                    $($(stringify!($name) => self.$name = SettingValue::parse(value)?,)*)*
                     _ if self.not_modelled.iter().any(|listed| listed == name) => {}
                     _ => self.not_modelled.push(name.to_owned()),
                 }
@@ -53,77 +54,104 @@ macro_rules! settings {
 
 // A setting that a version lacks keeps the value here, which must be the one that switches it off.
 settings! {
-    max_block_size: Positive = Positive(65_409),
-    max_joined_block_size_rows: u64 = 65_409,
-    min_joined_block_size_rows: u64 = 0,
-    min_joined_block_size_bytes: u64 = 0,
-    preferred_block_size_bytes: u64 = 1_000_000,
-    min_insert_block_size_rows: u64 = 1_048_449,
-    min_insert_block_size_bytes: u64 = 268_402_944,
-    max_threads: Threads = Threads::DEFAULT,
-    max_memory_usage: u64 = 0,
-    allow_suspicious_low_cardinality_types: bool = false,
-
-    join_algorithm: AlgorithmList = AlgorithmList::default(),
-    join_default_strictness: DefaultStrictness = DefaultStrictness::ALL,
-    join_use_nulls: bool = false,
-    join_any_take_last_row: bool = false,
-    any_join_distinct_right_table_keys: bool = false,
-    max_bytes_in_join: u64 = 0,
-    max_rows_in_join: u64 = 0,
-    default_max_bytes_in_join: u64 = 1_000_000_000,
-    join_overflow_mode: OverflowMode = OverflowMode::Throw,
-    allow_experimental_join_condition: bool = false,
-    max_bytes_before_external_join: u64 = 0,
-    max_bytes_ratio_before_external_join: f64 = 0.0,
-    legacy_join_size_limits_trigger_spilling: bool = false,
-    grace_hash_join_initial_buckets: Positive = Positive(1),
-    grace_hash_join_max_buckets: Positive = Positive(1024),
-    temporary_files_buffer_size: Positive = Positive(1 << 20),
-    enable_join_key_only_hash_tables: bool = false,
-    enable_packed_string_keys_in_hash_join: bool = false,
-    enable_robin_hood_hash_under_memory_pressure: bool = false,
-    enable_join_fixed_hash_table_conversion: bool = false,
-    hash_join_layout: LayoutChoice = LayoutChoice::Serial,
-    parallel_hash_join_threshold: u64 = 100_000,
-    partial_merge_join_rows_in_right_blocks: Positive = Positive(65_536),
-    max_bytes_before_external_sort: u64 = 0,
-    max_bytes_ratio_before_external_sort: f64 = 0.0,
-    max_bytes_in_set: u64 = 0,
-    max_rows_in_set: u64 = 0,
-
-    group_by_two_level_threshold: u64 = 100_000,
-    group_by_two_level_threshold_bytes: u64 = 50_000_000,
-    max_bytes_before_external_group_by: u64 = 0,
-    max_bytes_ratio_before_external_group_by: f64 = 0.0,
-    enable_adaptive_aggregator: bool = false,
-    adaptive_aggregator_freeze_threshold: u64 = 16_384,
-    adaptive_aggregator_freeze_threshold_bytes: u64 = 4 << 20,
-    enable_packed_string_keys_in_aggregation: bool = false,
-
-    log_comment: String = String::new(),
-    log_queries: bool = true,
-
-    query_plan_filter_push_down: bool = true,
-    query_plan_join_swap_table: Switch = Switch::Off,
-    enable_join_runtime_filters: bool = false,
-
-    /// The memory of the modelled server, for thresholds that ClickHouse derives from it.
-    joinscope_server_memory: Positive = Positive(64 << 30),
-    /// Where `rand` and its kin start, so that a script gives the same rows on every run.
-    joinscope_seed: u64 = 0,
-    /// What `now()` returns, in seconds since 1970.
-    joinscope_clock: u64 = 1_798_761_600,
-    /// The most that tables and a query may hold together. It keeps a run inside wasm's 4 GiB.
-    joinscope_capacity: u64 = 3 << 30,
-    /// Cuts every source into blocks of this many rows, and keeps joins from gluing them together.
-    joinscope_block_rows: u64 = 0,
-    joinscope_initial_cells: Positive = Positive(256),
-    joinscope_sub_tables: Positive = Positive(256),
-    joinscope_arena_chunk_bytes: Positive = Positive(4096),
-    joinscope_column_padding_bytes: u64 = 127,
-    /// Replaces `temporary_files_buffer_size`, which 24.8 lacks.
-    joinscope_file_buffer_bytes: u64 = 0,
+    "Blocks" {
+        max_block_size: Positive = Positive(65_409),
+        max_joined_block_size_rows: u64 = 65_409,
+        min_joined_block_size_rows: u64 = 0,
+        min_joined_block_size_bytes: u64 = 0,
+        preferred_block_size_bytes: u64 = 1_000_000,
+        min_insert_block_size_rows: u64 = 1_048_449,
+        min_insert_block_size_bytes: u64 = 268_402_944,
+    }
+    "Join semantics" {
+        join_algorithm: AlgorithmList = AlgorithmList::default(),
+        join_default_strictness: DefaultStrictness = DefaultStrictness::ALL,
+        join_use_nulls: bool = false,
+        join_any_take_last_row: bool = false,
+        any_join_distinct_right_table_keys: bool = false,
+        allow_experimental_join_condition: bool = false,
+    }
+    "Memory" {
+        max_memory_usage: u64 = 0,
+        max_bytes_in_join: u64 = 0,
+        max_rows_in_join: u64 = 0,
+        default_max_bytes_in_join: u64 = 1_000_000_000,
+        join_overflow_mode: OverflowMode = OverflowMode::Throw,
+        max_bytes_in_set: u64 = 0,
+        max_rows_in_set: u64 = 0,
+    }
+    "Planner" {
+        query_plan_filter_push_down: bool = true,
+        query_plan_join_swap_table: Switch = Switch::Off,
+        enable_join_runtime_filters: bool = false,
+        query_plan_remove_unused_columns: bool = false,
+        use_join_disjunctions_push_down: bool = false,
+        query_plan_merge_filter_into_join_condition: bool = false,
+        query_plan_convert_outer_join_to_inner_join: bool = true,
+        query_plan_convert_any_join_to_semi_or_anti_join: bool = false,
+        query_plan_remove_unused_joins: bool = false,
+        query_plan_optimize_join_order_limit: u64 = 0,
+        optimize_move_to_prewhere: bool = true,
+        optimize_trivial_count_query: bool = true,
+        join_runtime_filter_min_probe_rows: u64 = 1000,
+        join_runtime_filter_exact_values_limit: u64 = 10_000,
+    }
+    "Aggregation" {
+        group_by_two_level_threshold: u64 = 100_000,
+        group_by_two_level_threshold_bytes: u64 = 50_000_000,
+        max_bytes_before_external_group_by: u64 = 0,
+        max_bytes_ratio_before_external_group_by: f64 = 0.0,
+        enable_adaptive_aggregator: bool = false,
+        adaptive_aggregator_freeze_threshold: u64 = 16_384,
+        adaptive_aggregator_freeze_threshold_bytes: u64 = 4 << 20,
+        enable_packed_string_keys_in_aggregation: bool = false,
+    }
+    "Hash tables" {
+        enable_join_key_only_hash_tables: bool = false,
+        enable_packed_string_keys_in_hash_join: bool = false,
+        enable_join_fixed_hash_table_conversion: bool = false,
+        hash_join_layout: LayoutChoice = LayoutChoice::Serial,
+        parallel_hash_join_threshold: u64 = 100_000,
+    }
+    "Spilling" {
+        max_bytes_before_external_join: u64 = 0,
+        max_bytes_ratio_before_external_join: f64 = 0.0,
+        legacy_join_size_limits_trigger_spilling: bool = false,
+        grace_hash_join_initial_buckets: Positive = Positive(1),
+        grace_hash_join_max_buckets: Positive = Positive(1024),
+        temporary_files_buffer_size: Positive = Positive(1 << 20),
+        enable_robin_hood_hash_under_memory_pressure: bool = false,
+        partial_merge_join_rows_in_right_blocks: Positive = Positive(65_536),
+        max_bytes_before_external_sort: u64 = 0,
+        max_bytes_ratio_before_external_sort: f64 = 0.0,
+    }
+    "Other" {
+        max_threads: Threads = Threads::DEFAULT,
+        allow_suspicious_low_cardinality_types: bool = false,
+        log_comment: String = String::new(),
+        log_queries: bool = true,
+        prefer_column_name_to_alias: bool = false,
+        union_default_mode: String = String::new(),
+        enable_positional_arguments: bool = true,
+    }
+    "Joinscope" {
+        /// The memory of the modelled server, for thresholds that ClickHouse derives from it.
+        joinscope_server_memory: Positive = Positive(64 << 30),
+        /// Where `rand` and its kin start, so that a script gives the same rows on every run.
+        joinscope_seed: u64 = 0,
+        /// What `now()` returns, in seconds since 1970.
+        joinscope_clock: u64 = 1_798_761_600,
+        /// The most that tables and a query may hold together. It keeps a run inside wasm's 4 GiB.
+        joinscope_capacity: u64 = 3 << 30,
+        /// Cuts every source into blocks of this many rows, and keeps joins from gluing them together.
+        joinscope_block_rows: u64 = 0,
+        joinscope_initial_cells: Positive = Positive(256),
+        joinscope_sub_tables: Positive = Positive(256),
+        joinscope_arena_chunk_bytes: Positive = Positive(4096),
+        joinscope_column_padding_bytes: u64 = 127,
+        /// Replaces `temporary_files_buffer_size`, which 24.8 lacks.
+        joinscope_file_buffer_bytes: u64 = 0,
+    }
 }
 
 impl Settings {
@@ -149,12 +177,16 @@ impl Settings {
     pub fn exists(profile: &Profile, name: &str) -> bool {
         match CLICKHOUSE_NAMES.get(name) {
             Some(only_in) => only_in.is_none_or(|version| version == profile.version),
-            None => Self::NAMES.contains(&name),
+            None => Self::modelled().any(|modelled| modelled == name),
         }
     }
 
+    fn modelled() -> impl Iterator<Item = &'static str> {
+        Self::GROUPS.iter().flat_map(|(_, names)| names.iter().copied())
+    }
+
     fn names(profile: &Profile) -> impl Iterator<Item = &'static str> {
-        CLICKHOUSE_NAMES.keys().chain(Self::NAMES).copied().filter(|name| Self::exists(profile, name))
+        CLICKHOUSE_NAMES.keys().copied().chain(Self::modelled()).filter(|name| Self::exists(profile, name))
     }
 
     pub fn notices(&self) -> Vec<String> {
