@@ -24,6 +24,10 @@ pub(crate) struct Profile {
     /// Whether a stored block keeps its null maps, and that of a RIGHT or FULL join's keys, even if nothing is NULL.
     pub always_counts_null_map: bool,
 
+    /// Whether a GROUP BY whose only aggregate is `count()` keeps it in the cell, in place of the pointer to states.
+    pub keeps_count_in_cell: bool,
+    pub uniq_state_bytes: u64,
+
     pub spill_trigger: SpillTrigger,
     /// After a doubling, the new table reserves for the earlier key count over this.
     pub reserve_divisor_after_doubling: usize,
@@ -91,6 +95,8 @@ const V24_8: Profile = Profile {
     list_nodes: ListNodes::AfterFirstRow,
     packs_keys_into_words: false,
     always_counts_null_map: true,
+    keeps_count_in_cell: false,
+    uniq_state_bytes: 80,
     spill_trigger: SpillTrigger::SizeLimits,
     reserve_divisor_after_doubling: 1,
     guesses_piece_sizes: true,
@@ -148,6 +154,7 @@ const V26_12: Profile = Profile {
         ("enable_packed_string_keys_in_aggregation", "1"),
         ("query_plan_join_swap_table", "auto"),
         ("enable_join_runtime_filters", "1"),
+        ("create_table_empty_primary_key_by_default", "1"),
         ("query_plan_optimize_join_order_limit", "10"),
         ("query_plan_remove_unused_columns", "1"),
         ("use_join_disjunctions_push_down", "1"),
@@ -163,6 +170,8 @@ const V26_12: Profile = Profile {
     list_nodes: ListNodes::AllRows,
     packs_keys_into_words: true,
     always_counts_null_map: false,
+    keeps_count_in_cell: true,
+    uniq_state_bytes: 96,
     spill_trigger: SpillTrigger::Threshold,
     reserve_divisor_after_doubling: 2,
     guesses_piece_sizes: false,

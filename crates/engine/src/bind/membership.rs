@@ -18,6 +18,20 @@ use crate::plan::{NamedColumn, Relation, Subquery, SubqueryResult, Watchable, Wa
 use crate::types::DataType;
 use crate::wrong_answer::WrongAnswer;
 
+/// An IN as it was written.
+#[derive(Clone, Copy)]
+pub(super) struct InSet<'a> {
+    pub set: &'a ast::Expr,
+    pub negated: bool,
+    pub span: Span,
+}
+
+impl InSet<'_> {
+    fn operator(self) -> &'static str {
+        if self.negated { "NOT IN" } else { "IN" }
+    }
+}
+
 impl<'a> Binder<'a> {
     pub(super) fn membership(
         &mut self,
@@ -31,82 +45,99 @@ impl<'a> Binder<'a> {
         if value.data_type.is_null() {
             return Ok(value);
         }
-        let operator = if negated { "NOT IN" } else { "IN" };
-        let cell = Rc::new(OnceCell::new());
         let relation = match &set.kind {
-            ExprKind::Subquery(query) => Some(self.subquery(query)?),
+            ExprKind::Subquery(query) => self.subquery(query)?,
             ExprKind::Name(parts) if !names.is_alias(&parts[0]) && names.scope().find(parts)?.is_none() => {
                 let (name, database) = (parts[parts.len() - 1].clone(), parts.iter().nth_back(1).cloned());
-                Some(self.named_table(&ast::TableName { database, name, span: set.span })?)
+                self.named_table(&ast::TableName { database, name, span: set.span })?
             }
-            _ => None,
+            _ => return self.in_list(value, InSet { set, negated, span }, names),
         };
-        let deferred = relation.is_some();
-        if let Some(relation) = relation {
-            let widths = [&value.data_type, &relation.columns[0].data_type].map(|first| KeySet::parts_of(first).len());
-            if widths[0] != if relation.columns.len() == 1 { widths[1] } else { relation.columns.len() } {
-                let message = "The two sides of IN have different numbers of columns";
-                return Err(ErrorCode::NumberOfColumnsDoesntMatch.because(message));
-            }
-            self.warn_if(relation.columns.iter().any(|each| each.data_type.is_float()), WrongAnswer::SignedZeroKeys);
-            self.warn_if(
-                negated && value.as_column().is_some() && value.data_type.is_nullable(),
-                WrongAnswer::NotInEmptySet,
-            );
-            let is_cut = |(part, column): (&DataType, &NamedColumn)| {
-                let may_lose = part.temporal().is_some() || matches!(part.plain(), DataType::FixedString(_));
-                may_lose && !part.is_alike(&column.data_type)
-            };
-            self.warn_if(
-                KeySet::parts_of(&value.data_type).iter().zip(&relation.columns).any(is_cut),
-                WrongAnswer::LossyIn,
-            );
-            let relation = self.optimized(relation)?;
-            let left = names.scope().input_for(&value, value_span.of(self.text));
-            let keys: Vec<_> = relation.columns.iter().map(|column| column.name.as_str()).collect();
-            let right = Input { name: set_name(set), key: keys.join(", "), columns: Vec::new() };
-            let label = format!("{} {operator} {}", left.key, right.name);
-            let ordinal = self.watch(Watchable::without_choice(
-                label,
-                WatchableKind::Set,
-                "IN builds a set whatever join_algorithm says",
-            ));
-            let heading = JoinHeading {
-                algorithm: Algorithm::Set,
-                kind: operator.to_owned(),
-                left,
-                right,
-                limits: Vec::new(),
-                matching: Matching { keys_only: true, ..Matching::default() },
-            };
-            self.gathered
-                .subqueries
-                .push(Subquery { relation, result: SubqueryResult::Set { ordinal, heading, set: cell.clone() } });
-        } else {
-            let list = self.expr(set, names)?.constant_value("A list after IN").at(set.span)?;
-            let members = members(&list, &value.data_type);
-            members.iter().try_for_each(|member| check_readable(member, &value.data_type)).at(set.span)?;
-            self.warn_if(value.data_type.is_float(), WrongAnswer::SignedZeroKeys);
-            let _ = cell.set(KeySet::of_constants(&value.data_type, &members, &self.settings).at(set.span)?);
+        self.in_relation((value, value_span.of(self.text)), relation, InSet { set, negated, span }, names)
+    }
+
+    fn in_list(&mut self, value: Expr, written: InSet<'a>, names: &mut Names<'a>) -> Result<Expr> {
+        let span = written.set.span;
+        let list = self.expr(written.set, names)?.constant_value("A list after IN").at(span)?;
+        let members = members(&list, &value.data_type);
+        members.iter().try_for_each(|member| check_readable(member, &value.data_type)).at(span)?;
+        self.warn_if(value.data_type.is_float(), WrongAnswer::SignedZeroKeys);
+        let set = KeySet::of_constants(&value.data_type, &members, &self.settings).at(span)?;
+        self.test_against(value, Rc::new(OnceCell::from(set)), written)
+    }
+
+    /// The value comes with its text. `relation` is not yet optimized.
+    pub(super) fn in_relation(
+        &mut self,
+        (value, value_text): (Expr, &str),
+        relation: Relation,
+        written: InSet<'a>,
+        names: &Names<'a>,
+    ) -> Result<Expr> {
+        let widths = [&value.data_type, &relation.columns[0].data_type].map(|first| KeySet::parts_of(first).len());
+        if widths[0] != if relation.columns.len() == 1 { widths[1] } else { relation.columns.len() } {
+            let message = "The two sides of IN have different numbers of columns";
+            return Err(ErrorCode::NumberOfColumnsDoesntMatch.because(message));
         }
+        self.warn_of_set(&value, &relation, written.negated);
+        let relation = self.optimized(relation)?;
+        let left = names.scope().input_for(&value, value_text);
+        let keys: Vec<_> = relation.columns.iter().map(|column| column.name.as_str()).collect();
+        let right = Input { name: set_name(written.set), key: keys.join(", "), columns: Vec::new() };
+        let label = format!("{} {} {}", left.key, written.operator(), right.name);
+        let ordinal = self.watch(Watchable::without_choice(
+            label,
+            WatchableKind::Set,
+            "IN builds a set whatever join_algorithm says",
+        ));
+        let heading = JoinHeading {
+            algorithm: Algorithm::Set,
+            kind: written.operator().to_owned(),
+            left,
+            right,
+            limits: Vec::new(),
+            matching: Matching { keys_only: true, ..Matching::default() },
+        };
+        let cell = Rc::new(OnceCell::new());
+        self.gathered
+            .subqueries
+            .push(Subquery { relation, result: SubqueryResult::Set { ordinal, heading, set: cell.clone() } });
+        self.test_against(value, cell, written)
+    }
+
+    fn warn_of_set(&mut self, value: &Expr, relation: &Relation, negated: bool) {
+        self.warn_if(relation.columns.iter().any(|each| each.data_type.is_float()), WrongAnswer::SignedZeroKeys);
+        self.warn_if(
+            negated && value.as_column().is_some() && value.data_type.is_nullable(),
+            WrongAnswer::NotInEmptySet,
+        );
+        let is_cut = |(part, column): (&DataType, &NamedColumn)| {
+            let may_lose = part.temporal().is_some() || matches!(part.plain(), DataType::FixedString(_));
+            may_lose && !part.is_alike(&column.data_type)
+        };
+        self.warn_if(
+            KeySet::parts_of(&value.data_type).iter().zip(&relation.columns).any(is_cut),
+            WrongAnswer::LossyIn,
+        );
+    }
+
+    fn test_against(&self, value: Expr, cell: Rc<OnceCell<KeySet>>, written: InSet) -> Result<Expr> {
+        let (deferred, InSet { set, negated, span }) = (cell.get().is_none(), written);
         let result = DataType::UINT8.nullable_if(value.data_type.is_nullable());
         let body = Body::Strict(Rc::new(move |columns, _| {
             cell.get().expect("sets are built first").test(&columns[0], negated)
         }));
-        Expr::call(
-            result,
-            Call {
-                name: format!("{operator} {}", set.span.of(self.text)).into(),
-                arguments: vec![value],
-                body,
-                deferred,
-                span,
-            },
-        )
+        let name = format!("{} {}", written.operator(), set.span.of(self.text)).into();
+        Expr::call(result, Call { name, arguments: vec![value], body, deferred, span })
     }
 
     pub(super) fn scalar_subquery(&mut self, query: &'a ast::Query, span: Span) -> Result<Expr> {
         let relation = self.subquery(query)?;
+        self.scalar(relation, span)
+    }
+
+    /// `relation` is not yet optimized.
+    pub(super) fn scalar(&mut self, relation: Relation, span: Span) -> Result<Expr> {
         let relation = self.optimized(relation)?;
         // It may return no row.
         let data_type = match relation.columns.as_slice() {
@@ -121,7 +152,7 @@ impl<'a> Binder<'a> {
         Expr::call(data_type, Call { name: "subquery".into(), arguments: Vec::new(), body, deferred: true, span })
     }
 
-    fn subquery(&mut self, query: &'a ast::Query) -> Result<Relation> {
+    pub(super) fn subquery(&mut self, query: &'a ast::Query) -> Result<Relation> {
         self.count_table()?;
         self.inner_query(query)
     }

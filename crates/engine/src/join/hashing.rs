@@ -4,7 +4,7 @@ use crate::column::{Column, row_keys};
 use crate::error::Result;
 use crate::types::{Layout, Native, Number, with_native};
 
-pub(super) const CRC_START: u32 = u32::MAX;
+pub(crate) const CRC_START: u32 = u32::MAX;
 
 /// `CRC_TABLES[n][b]` is the CRC-32C of byte `b` followed by `n` zero bytes.
 static CRC_TABLES: [[u32; 256]; 8] = {
@@ -26,7 +26,7 @@ static CRC_TABLES: [[u32; 256]; 8] = {
 
 /// What x86's `crc32` instruction does with one word. Wasm lacks it, and a CRC crate's call costs more than the sum.
 #[inline]
-pub(super) fn crc(word: u64, state: u32) -> u32 {
+pub(crate) fn crc(word: u64, state: u32) -> u32 {
     let bytes = (word ^ u64::from(state)).to_le_bytes();
     bytes.iter().zip(CRC_TABLES.iter().rev()).fold(0, |sum, (&byte, table)| sum ^ table[usize::from(byte)])
 }
@@ -69,7 +69,7 @@ pub(super) fn string_hash(bytes: &[u8]) -> u32 {
 
 /// One hash of all key columns, from which a row's bucket or slot is taken. It is not the cell hash: if it were, the
 /// keys of one bucket would crowd into a fraction of their table.
-pub(super) fn scatter_hashes(keys: &[Column]) -> Result<Vec<u32>> {
+pub(crate) fn scatter_hashes(keys: &[Column]) -> Result<Vec<u32>> {
     let mut hashes = vec![CRC_START; keys[0].len()];
     for column in keys {
         for (row, (hash, own)) in hashes.iter_mut().zip(column_hashes(column)?).enumerate() {

@@ -3,6 +3,7 @@
 mod teaching;
 mod value;
 
+use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
 use hashbrown::HashMap;
@@ -29,6 +30,8 @@ macro_rules! settings {
             pub profile: &'static Profile,
             /// Real settings that were set, and that change nothing here.
             not_modelled: Vec<String>,
+            /// All that were set, with their values as written.
+            pub changed: BTreeMap<String, String>,
             $($($(#[$doc])* pub $name: $type,)*)*
         }
 
@@ -37,7 +40,12 @@ macro_rules! settings {
             pub(crate) const GROUPS: &[(&str, &[&str])] = &[$(($subject, &[$(stringify!($name)),*])),*];
 
             fn shared_defaults(profile: &'static Profile) -> Self {
-                Self { profile, not_modelled: Vec::new(), $($($name: $default,)*)* }
+                Self { profile, not_modelled: Vec::new(), changed: BTreeMap::new(), $($($name: $default,)*)* }
+            }
+
+            /// The modelled settings with their values, as `system.settings` prints them.
+            pub fn listed(&self) -> Vec<(&'static str, String)> {
+                vec![$($((stringify!($name), self.$name.text()),)*)*]
             }
 
             fn assign(&mut self, name: &str, value: &str) -> Result<()> {
@@ -102,6 +110,7 @@ settings! {
         max_bytes_before_external_group_by: u64 = 0,
         max_bytes_ratio_before_external_group_by: f64 = 0.0,
         enable_adaptive_aggregator: bool = false,
+        adaptive_aggregator_disable_thaw: bool = false,
         adaptive_aggregator_freeze_threshold: u64 = 16_384,
         adaptive_aggregator_freeze_threshold_bytes: u64 = 4 << 20,
         enable_packed_string_keys_in_aggregation: bool = false,
@@ -130,6 +139,8 @@ settings! {
         allow_suspicious_low_cardinality_types: bool = false,
         log_comment: String = String::new(),
         log_queries: bool = true,
+        max_partitions_per_insert_block: u64 = 100,
+        create_table_empty_primary_key_by_default: bool = false,
         prefer_column_name_to_alias: bool = false,
         union_default_mode: String = String::new(),
         enable_positional_arguments: bool = true,
@@ -140,7 +151,7 @@ settings! {
         /// Where `rand` and its kin start, so that a script gives the same rows on every run.
         joinscope_seed: u64 = 0,
         /// What `now()` returns, in seconds since 1970.
-        joinscope_clock: u64 = 1_798_761_600,
+        joinscope_clock: u64 = 1_798_804_800,
         /// The most that tables and a query may hold together. It keeps a run inside wasm's 4 GiB.
         joinscope_capacity: u64 = 3 << 30,
         /// Cuts every source into blocks of this many rows, and keeps joins from gluing them together.
@@ -168,6 +179,7 @@ impl Settings {
             let message = format!("ClickHouse {} has no setting {name}", self.profile.version);
             return Err(ErrorCode::UnknownSetting.because(message).suggesting(name, Self::names(self.profile)));
         }
+        self.changed.insert(name.to_owned(), value.to_owned());
         self.assign(name, value).map_err(|mut error| {
             error.message = format!("{name} cannot be {value}: {}", error.message);
             error

@@ -6,6 +6,8 @@ use crate::error::{ErrorCode, Result};
 
 pub(super) trait SettingValue: Sized {
     fn parse(text: &str) -> Result<Self>;
+
+    fn text(&self) -> String;
 }
 
 /// Takes `1000`, `1e6`, `10M` and `4Gi`.
@@ -25,6 +27,10 @@ impl SettingValue for u64 {
             }
         }
     }
+
+    fn text(&self) -> String {
+        self.to_string()
+    }
 }
 
 impl SettingValue for f64 {
@@ -32,11 +38,19 @@ impl SettingValue for f64 {
         let ratio = text.trim().parse().ok().filter(|ratio| (0.0..1.0).contains(ratio));
         ratio.ok_or_else(|| ErrorCode::BadArguments.because("it takes a ratio from 0 up to, but not, 1"))
     }
+
+    fn text(&self) -> String {
+        self.to_string()
+    }
 }
 
 impl SettingValue for bool {
     fn parse(text: &str) -> Result<Self> {
         one_of(text, ErrorCode::CannotParseBool, &[("0", false), ("1", true), ("false", false), ("true", true)])
+    }
+
+    fn text(&self) -> String {
+        u8::from(*self).to_string()
     }
 }
 
@@ -49,6 +63,10 @@ impl SettingValue for Positive {
             0 => Err(ErrorCode::BadArguments.because("it must be at least 1")),
             value => Ok(Self(value)),
         }
+    }
+
+    fn text(&self) -> String {
+        self.0.to_string()
     }
 }
 
@@ -64,6 +82,10 @@ impl SettingValue for Threads {
     fn parse(text: &str) -> Result<Self> {
         let lanes = if text.starts_with("auto") { 0 } else { u64::parse(text)? };
         Ok(if lanes == 0 { Self::DEFAULT } else { Self(lanes) })
+    }
+
+    fn text(&self) -> String {
+        self.0.to_string()
     }
 }
 
@@ -81,6 +103,15 @@ impl SettingValue for Switch {
         }
         Ok(if bool::parse(text)? { Self::On } else { Self::Off })
     }
+
+    fn text(&self) -> String {
+        match self {
+            Self::Off => "0",
+            Self::On => "1",
+            Self::Auto => "auto",
+        }
+        .to_owned()
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -92,6 +123,10 @@ pub(crate) enum OverflowMode {
 impl SettingValue for OverflowMode {
     fn parse(text: &str) -> Result<Self> {
         one_of(text, ErrorCode::BadArguments, &[("throw", Self::Throw), ("break", Self::Break)])
+    }
+
+    fn text(&self) -> String {
+        format!("{self:?}").to_lowercase()
     }
 }
 
@@ -110,6 +145,10 @@ impl SettingValue for LayoutChoice {
             &[("auto", Self::Auto), ("serial", Self::Serial), ("parallel", Self::Parallel)],
         )
     }
+
+    fn text(&self) -> String {
+        format!("{self:?}").to_lowercase()
+    }
 }
 
 /// `None` makes every join say ALL or ANY.
@@ -124,6 +163,10 @@ impl SettingValue for DefaultStrictness {
     fn parse(text: &str) -> Result<Self> {
         let choices = [("ALL", Some(Strictness::All)), ("ANY", Some(Strictness::Any)), ("", None)];
         one_of(text, ErrorCode::UnknownJoin, &choices).map(Self)
+    }
+
+    fn text(&self) -> String {
+        self.0.map_or("", Strictness::keyword).to_owned()
     }
 }
 
@@ -152,6 +195,10 @@ impl SettingValue for AlgorithmList {
             .collect::<Result<_>>()
             .map(Self)
     }
+
+    fn text(&self) -> String {
+        self.0.join(",")
+    }
 }
 
 fn one_of<T: Copy>(text: &str, code: ErrorCode, choices: &[(&str, T)]) -> Result<T> {
@@ -165,5 +212,9 @@ fn one_of<T: Copy>(text: &str, code: ErrorCode, choices: &[(&str, T)]) -> Result
 impl SettingValue for String {
     fn parse(text: &str) -> Result<Self> {
         Ok(text.to_owned())
+    }
+
+    fn text(&self) -> String {
+        self.clone()
     }
 }
