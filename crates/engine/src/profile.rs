@@ -47,6 +47,7 @@ pub(crate) struct Profile {
     /// The share of a block's rows that PREWHERE must make needless before any go unread.
     pub min_share_to_skip: f64,
     pub has_correlated_subqueries: bool,
+    pub has_lag_and_lead: bool,
     /// Whether `parallel_hash` is only another name for `hash`, whose layout the planner picks.
     pub plans_hash_layout: bool,
     /// Whether ON may compare the two sides by more than equality.
@@ -107,6 +108,7 @@ const V24_8: Profile = Profile {
     has_prewhere_in_memory: false,
     min_share_to_skip: 0.5,
     has_correlated_subqueries: false,
+    has_lag_and_lead: false,
     plans_hash_layout: false,
     takes_any_join_condition: false,
     has_general_direct_join: false,
@@ -182,6 +184,7 @@ const V26_12: Profile = Profile {
     has_prewhere_in_memory: true,
     min_share_to_skip: 0.0,
     has_correlated_subqueries: true,
+    has_lag_and_lead: true,
     plans_hash_layout: true,
     takes_any_join_condition: true,
     has_general_direct_join: true,

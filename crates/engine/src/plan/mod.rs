@@ -92,6 +92,7 @@ pub(crate) enum Plan {
     Union(Vec<Plan>),
 }
 
+#[derive(Clone)]
 pub(crate) struct OrderKey {
     pub expr: Expr,
     pub descending: bool,
