@@ -8,6 +8,8 @@ use sqlparser::tokenizer::{Location, Token, Tokenizer, Whitespace};
 use crate::{Comment, Span, SyntaxError};
 
 const BYTE_ORDER_MARK: char = '\u{feff}';
+/// Stands in for `?`, as the tokenizer would take the `?1` of `a?1:2` for a placeholder.
+const QUESTION_MARK: &str = "\u{1}";
 
 #[derive(Clone, Debug)]
 pub(crate) struct Lexeme {
@@ -25,7 +27,7 @@ pub(crate) struct Lexed {
 
 pub(crate) fn lex(text: &str) -> Lexed {
     // A lone CR ends a line too, or the first comment would swallow such a file. Offsets stay as they were.
-    let text = &text.replace('\r', "\n");
+    let text = &text.replace('\r', "\n").replace('?', QUESTION_MARK);
     let mut tokens = Vec::new();
     let outcome =
         Tokenizer::new(&ClickHouseDialect {}, text).with_unescape(false).tokenize_with_location_into_buf(&mut tokens);
@@ -35,9 +37,12 @@ pub(crate) fn lex(text: &str) -> Lexed {
         let span = Span { start: offsets.of(token.span.start), end: offsets.of(token.span.end) };
         match token.token {
             Token::Whitespace(Whitespace::SingleLineComment { comment, .. }) => {
-                lexed.comments.push(Comment { text: comment.trim().to_owned(), span });
+                lexed.comments.push(Comment { text: comment.trim().replace(QUESTION_MARK, "?"), span });
             }
             Token::Whitespace(_) | Token::Char(BYTE_ORDER_MARK) => {}
+            Token::Char(char) if QUESTION_MARK.starts_with(char) => {
+                lexed.lexemes.push(Lexeme { token: Token::Question, span });
+            }
             token => lexed.lexemes.push(Lexeme { token, span }),
         }
     }

@@ -10,7 +10,7 @@ mod parser;
 mod script;
 
 pub use error::{SyntaxError, SyntaxErrorKind};
-pub use parser::{MAX_DEPTH, parse_expression, parse_settings, parse_type};
+pub use parser::{MAX_DEPTH, parse_expression, parse_settings, parse_structure, parse_type};
 pub use script::{Comment, Script, ScriptStatement};
 
 /// A range of bytes in the script.

@@ -15,8 +15,8 @@ fn operators_become_calls_with_clickhouse_precedence() {
     for (text, calls) in [
         ("1 + 2 * -x % 4", "plus(1, modulo(multiply(2, negate(x)), 4))"),
         ("NOT a = b OR c AND d AND e", "or(not(equals(a, b)), and(c, d, e))"),
-        ("a BETWEEN 1 AND 2 AND b IS NOT NULL", "and(between(a, 1, 2), isNotNull(b))"),
-        ("a - 1 < -1 ? [1][1] : (1, 'x')", "if(less(minus(a, 1), -1), arrayElement(array(1), 1), tuple(1, 'x'))"),
+        ("a BETWEEN 1 AND 2 AND b IS NOT NULL", "and(and(greaterOrEquals(a, 1), lessOrEquals(a, 2)), isNotNull(b))"),
+        ("a - 1 < -1 ? [1][1] : (1, 'x')", "if(less(minus(a, 1), -1), arrayElement([1], 1), (1, 'x'))"),
         ("arrayMap((x, y) -> x || y, t.a, b)", "arrayMap(lambda(tuple(x, y), concat(x, y)), t.a, b)"),
         ("{n:UInt64}::Nullable(Int8) NOT IN (0x10)", "notIn(CAST({n:UInt64}, 'Nullable(Int8)'), 16)"),
     ] {

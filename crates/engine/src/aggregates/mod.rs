@@ -31,7 +31,7 @@ type Start = Rc<dyn Fn() -> Box<dyn Accumulator>>;
 
 #[derive(Clone)]
 pub(crate) struct Aggregate {
-    name: String,
+    pub name: String,
     pub data_type: DataType,
     pub arguments: Vec<Expr>,
     /// The rows that count: those that pass an `-If` and have no NULL argument.
@@ -108,6 +108,17 @@ impl Aggregate {
             _ => pick(None),
         };
         Ok(Self { name: name.to_owned(), data_type, arguments, condition: functions::all_of(conditions)?, span, start })
+    }
+
+    /// Each group's result over one block.
+    pub fn per_group(&self, block: &Block, groups: &[u32], group_count: usize) -> Result<Column> {
+        let mut running = self.start();
+        running.update(
+            block,
+            &Column::of_numbers(DataType::Number(crate::types::Number::UInt32), groups.to_vec()),
+            group_count,
+        )?;
+        running.finish(group_count)
     }
 
     pub fn start(&self) -> Running<'_> {

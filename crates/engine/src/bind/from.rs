@@ -9,10 +9,8 @@ use super::Binder;
 use super::expr::Names;
 use super::scope::Scope;
 use crate::error::{At, Error, ErrorCode, Result};
-use crate::functions::check_arity;
 use crate::plan::{NamedColumn, Plan, Relation, Scan};
 use crate::storage::{DATABASE, LoadedDictionary};
-use crate::types::DataType;
 
 /// One table, or several already joined.
 pub(super) struct Source {
@@ -34,7 +32,12 @@ impl<'a> Binder<'a> {
         names: &mut Names<'a>,
     ) -> Result<Plan> {
         let mut source = self.table_ref(&from.first)?;
-        for join in &from.joins {
+        let mut array_joins = from.array_joins.iter().peekable();
+        for done in 0..=from.joins.len() {
+            while let Some(array_join) = array_joins.next_if(|each| each.joins_before == done) {
+                source = self.array_join(source, array_join, names)?;
+            }
+            let Some(join) = from.joins.get(done) else { break };
             let right = self.table_ref(&join.table)?;
             source = self.join([source, right], join, filters, names).at(join.operator)?;
         }
@@ -46,13 +49,14 @@ impl<'a> Binder<'a> {
         self.count_table().at(table.span)?;
         let alias = table.alias.as_ref().map(|alias| alias.name.clone());
         let alias_span = table.alias.as_ref().map_or(table.span, |alias| alias.span);
-        let (Relation { plan, columns }, own_name, span) = match &table.source {
+        let (Relation { plan, mut columns }, own_name, span) = match &table.source {
             TableSource::Table(name) => (self.named_table(name)?, Some(name.name.clone()), name.span),
             TableSource::Function(name, arguments) => {
                 (self.table_function(name, arguments).at(table.span)?, None, alias_span)
             }
             TableSource::Subquery(query) => (self.inner_query(query)?, None, alias_span),
         };
+        rename(&mut columns, &table.columns)?;
         if let Some(span) = table.final_keyword {
             return Err(Error::unsupported("FINAL").at(span));
         }
@@ -72,13 +76,8 @@ impl<'a> Binder<'a> {
     }
 
     pub(super) fn named_table(&mut self, name: &TableName) -> Result<Relation> {
-        if let Some(position) = self.ctes.iter().rposition(|cte| cte.name.name == name.name && name.database.is_none())
-        {
-            // A CTE sees only those before it, so its own name means a table.
-            let later = self.ctes.split_off(position);
-            let relation = self.count_table().and_then(|()| self.inner_query(&later[0].query));
-            self.ctes.extend(later);
-            return relation.at(name.span);
+        if let Some(relation) = self.cte(name).at(name.span)?.or_else(|| self.system_generator(name)) {
+            return Ok(relation);
         }
         let table = match self.loaded_dictionary(name)? {
             Some(dictionary) => dictionary.table.clone(),
@@ -92,6 +91,27 @@ impl<'a> Binder<'a> {
         })
     }
 
+    fn cte(&mut self, name: &TableName) -> Result<Option<Relation>> {
+        let is_meant = |cte: &&ast::Cte| {
+            name.database.is_none()
+                && cte.name.name == name.name
+                && !self.open_ctes.iter().any(|open| std::ptr::eq(*open, *cte))
+        };
+        let mut levels = self.ctes.iter().enumerate().rev();
+        let Some((level, cte)) = levels.find_map(|(level, ctes)| Some((level, ctes.iter().rfind(is_meant)?))) else {
+            return Ok(None);
+        };
+        self.count_table()?;
+        // It sees its own WITH and those around that, and not those around its use.
+        let inner = self.ctes.split_off(level + 1);
+        self.open_ctes.push(cte);
+        let mut relation = self.inner_query(&cte.query)?;
+        self.open_ctes.pop();
+        self.ctes.extend(inner);
+        rename(&mut relation.columns, &cte.columns)?;
+        Ok(Some(relation))
+    }
+
     fn loaded_dictionary(&self, name: &TableName) -> Result<Option<Rc<LoadedDictionary>>> {
         self.catalog
             .dictionary(name)?
@@ -99,19 +119,13 @@ impl<'a> Binder<'a> {
             .transpose()
             .at(name.span)
     }
+}
 
-    fn table_function(&mut self, name: &Ident, arguments: &'a [ast::Expr]) -> Result<Relation> {
-        if !matches!(name.name.as_str(), "numbers" | "numbers_mt") {
-            return Err(Error::unsupported(format_args!("the table function {}", name.name)).at(name.span));
-        }
-        check_arity(&name.name, &(1..=2), arguments.len())?;
-        let mut count = |argument| self.count(argument, "An argument of numbers", ErrorCode::IllegalTypeOfArgument);
-        let (start, count) = match arguments {
-            [start, length] => (count(start)?, count(length)?),
-            _ => (0, count(&arguments[0])?),
-        };
-        let id = self.new_column();
-        let columns = vec![NamedColumn { name: "number".to_owned(), id, data_type: DataType::UINT64 }];
-        Ok(Relation { plan: Plan::Numbers { id, start, count, span: name.span }, columns })
+fn rename(columns: &mut [NamedColumn], names: &[Ident]) -> Result<()> {
+    if !names.is_empty() && names.len() != columns.len() {
+        let message = format!("There are {} names for {} columns", names.len(), columns.len());
+        return Err(ErrorCode::BadArguments.because(message).at(names[0].span.to(names[names.len() - 1].span)));
     }
+    columns.iter_mut().zip(names).for_each(|(column, name)| column.name.clone_from(&name.name));
+    Ok(())
 }

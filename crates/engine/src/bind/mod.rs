@@ -1,35 +1,52 @@
 //! From a syntax tree to a plan: names become columns, functions get their types, and mistakes are found.
 
 mod aggregation;
+mod array_join;
+mod call;
 mod dictionary;
+mod endless;
 mod expr;
 mod from;
+mod items;
 mod join;
 mod membership;
+mod names;
 mod on;
+mod once_per_row;
 mod planning;
+mod query;
+mod random;
 mod scope;
 mod select;
+mod subquery;
 mod table;
+mod table_function;
 mod typed;
+mod window;
 
 use std::rc::Rc;
 
+use joinscope_sql::Span;
 use joinscope_sql::ast::{self, Cte};
 use joinscope_trace::protocol::Values;
 
 use self::expr::Names;
+use self::planning::Gathered;
 use self::scope::Scope;
 use crate::block::ColumnId;
 use crate::error::{ErrorCode, Result};
-
-use self::planning::Gathered;
+use crate::plan::NamedColumn;
 use crate::settings::Settings;
 use crate::storage::Catalog;
 use crate::wrong_answer::WrongAnswer;
 
 /// A CTE is planned anew for each use, so a short query can stand for a huge plan. This bounds its size and depth.
 const MAX_TABLES: usize = 256;
+
+/// The functions that the binder itself provides, since they need its settings or a step of the plan.
+pub(crate) fn function_names() -> impl Iterator<Item = &'static str> {
+    random::names().chain(window::names()).chain(["arrayJoin"])
+}
 
 pub(crate) struct Binder<'a> {
     /// The script that the spans point into.
@@ -38,21 +55,49 @@ pub(crate) struct Binder<'a> {
     /// Those of the SELECT that is being bound.
     settings: Rc<Settings>,
     params: &'a Values,
-    /// What enclosing WITH clauses define, outermost first.
-    ctes: Vec<&'a Cte>,
+    /// What each enclosing WITH clause defines, outermost first.
+    ctes: Vec<&'a [Cte]>,
     with_aliases: Vec<&'a ast::Expr>,
+    /// The CTEs that are being bound. Within its own definition, a CTE's name means a table.
+    open_ctes: Vec<&'a Cte>,
+    /// The columns of the queries that enclose a subquery within an expression.
+    outer_scopes: Vec<Scope>,
+    /// The columns that an INSERT fills, which `generateRandom()` takes for its own.
+    insert_targets: Vec<NamedColumn>,
+    random_streams: u64,
     gathered: Gathered,
     columns: u32,
     tables: usize,
-
     depth: usize,
 }
 
 impl<'a> Binder<'a> {
     pub fn new(text: &'a str, catalog: &'a Catalog, settings: &Settings, params: &'a Values) -> Self {
-        let (ctes, with_aliases, gathered) = Default::default();
-        let settings = Rc::new(settings.clone());
-        Self { text, catalog, settings, params, ctes, with_aliases, gathered, columns: 0, tables: 0, depth: 0 }
+        Self {
+            text,
+            catalog,
+            settings: Rc::new(settings.clone()),
+            params,
+            ctes: Vec::new(),
+            with_aliases: Vec::new(),
+            open_ctes: Vec::new(),
+            outer_scopes: Vec::new(),
+            insert_targets: Vec::new(),
+            random_streams: 0,
+            gathered: Gathered::default(),
+            columns: 0,
+            tables: 0,
+            depth: 0,
+        }
+    }
+
+    pub fn inserting_into(self, targets: &[NamedColumn]) -> Self {
+        Self { insert_targets: targets.to_vec(), ..self }
+    }
+
+    /// The text at `span`, on one line.
+    fn quote(&self, span: Span) -> String {
+        span.of(self.text).split_whitespace().collect::<Vec<_>>().join(" ")
     }
 
     fn warn_if(&mut self, is_met: bool, wrong: WrongAnswer) {

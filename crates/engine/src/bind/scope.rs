@@ -47,6 +47,11 @@ impl Scope {
         qualified.map_or_else(|| self.find_bare(&parts.join(".")), |found| Ok(Some(found)))
     }
 
+    /// Whether the name means any column, or several.
+    pub fn has(&self, parts: &[String]) -> bool {
+        !matches!(self.find(parts), Ok(None))
+    }
+
     /// With one join, a name that both sides have means the left one. With more it is an error, as in ClickHouse.
     fn find_bare(&self, name: &str) -> Result<Option<&ScopeColumn>> {
         let mut found = self.columns.iter().filter(|each| each.bare && each.column.name == name);
@@ -62,8 +67,9 @@ impl Scope {
     /// An alias hides another table's own name.
     pub fn in_table(&self, table: &str) -> impl Iterator<Item = &ScopeColumn> {
         let aliased = self.columns.iter().any(|each| each.table().is_some_and(|own| own == table));
-        let depth = if aliased { 1 } else { usize::MAX };
-        self.columns.iter().filter(move |each| each.tables.iter().take(depth).any(|name| name == table))
+        let name_of: fn(&ScopeColumn) -> Option<&String> =
+            if aliased { ScopeColumn::table } else { |each| each.tables.last() };
+        self.columns.iter().filter(move |each| name_of(each).is_some_and(|name| name == table))
     }
 
     /// A column by its name, and anything else as `script` has it.

@@ -1,137 +1,118 @@
 //! A SELECT's clauses, in the order they take effect.
 
 use joinscope_sql::Span;
-use joinscope_sql::ast::{self, ExprKind, Literal, OrderBy};
+use joinscope_sql::ast::{self, Select};
 
-use super::Binder;
 use super::expr::Names;
+use super::items::Item;
 use super::scope::Scope;
+use super::{Binder, endless};
 use crate::block::ColumnId;
-use crate::error::{At, Error, ErrorCode, Result};
+use crate::error::{At, ErrorCode, Result};
 use crate::expr::Expr;
 use crate::functions;
+use crate::plan::steps::{LimitBy, Window};
 use crate::plan::{NamedColumn, OrderKey, Plan, Relation};
-use crate::types::common_type;
 
-/// A column of the result.
-struct Item {
-    name: String,
-    expr: Expr,
-    span: Span,
+/// The clauses that come after GROUP BY, bound but not yet planned.
+struct Later {
+    items: Vec<Item>,
+    having: Option<Expr>,
+    windows: Vec<Window>,
+    qualify: Option<Expr>,
+    order: Vec<OrderKey>,
+    limit_by: Vec<Expr>,
 }
 
 impl<'a> Binder<'a> {
-    /// A query within another, where settings have no statement of their own to apply to.
-    pub(super) fn inner_query(&mut self, query: &'a ast::Query) -> Result<Relation> {
-        match query.selects.iter().find_map(|select| select.settings.first()) {
-            Some(setting) => {
-                Err(Error::unsupported("SETTINGS inside a subquery. Move them to the end of the query")
-                    .at(setting.span))
-            }
-            None => self.query(query),
-        }
+    /// `shared` are aliases that hold as if its own WITH had them.
+    pub(super) fn select(&mut self, select: &'a Select, shared: &'a [ast::Expr]) -> Result<Relation> {
+        let names = &mut self.open_select(select)?;
+        names.adopt(shared);
+        let plan = self.source(select, names)?;
+        let filter = select.filter.as_ref().map(|filter| self.condition(filter, names, "WHERE")).transpose()?;
+        let plan = self.filtered(plan, filter, select.spans.filter, names)?;
+        self.after_where(plan, select, names)
     }
 
-    pub(super) fn query(&mut self, query: &'a ast::Query) -> Result<Relation> {
-        let (ctes, aliases) = (self.ctes.len(), self.with_aliases.len());
-        // What the first SELECT of a union defines, the others can use.
-        let selects = query.selects.iter().map(|select| self.nested(|binder| binder.select(select)));
-        let mut selects = selects.collect::<Result<Vec<_>>>().at(query.span)?;
-        self.ctes.truncate(ctes);
-        self.with_aliases.truncate(aliases);
-        if selects.len() == 1 { Ok(selects.remove(0)) } else { self.union(selects, query.span).at(query.span) }
+    pub(super) fn open_select(&mut self, select: &'a Select) -> Result<Names<'a>> {
+        let mut names = Names::new(Scope::default(), &self.with_aliases, select.exprs())?;
+        names.named_windows = &select.windows;
+        self.ctes.push(&select.ctes);
+        self.with_aliases
+            .extend(select.with.iter().flat_map(ast::Expr::descendants).filter(|each| each.alias.is_some()));
+        Ok(names)
     }
 
-    fn union(&mut self, selects: Vec<Relation>, span: Span) -> Result<Relation> {
-        if selects.iter().any(|select| select.columns.len() != selects[0].columns.len()) {
-            let message = "The SELECTs of a UNION ALL have different numbers of columns";
-            return Err(ErrorCode::UnionAllResultStructuresMismatch.because(message));
-        }
-        let mut columns = Vec::new();
-        for (index, first) in selects[0].columns.iter().enumerate() {
-            let types: Vec<_> = selects.iter().map(|select| &select.columns[index].data_type).collect();
-            columns.push(NamedColumn {
-                name: first.name.clone(),
-                id: self.new_column(),
-                data_type: common_type(&types)?,
-            });
-        }
-        let aligned = selects.into_iter().map(|Relation { plan, columns: own }| {
-            let converted = own
-                .iter()
-                .zip(&columns)
-                .map(|(own, to)| Ok((to.id, functions::cast(&own.expr(), &to.data_type, span)?)));
-            Ok(plan.project(converted.collect::<Result<_>>()?))
-        });
-        Ok(Relation { plan: Plan::Union(aligned.collect::<Result<_>>()?), columns })
-    }
-
-    fn select(&mut self, select: &'a ast::Select) -> Result<Relation> {
-        self.ctes.extend(&select.ctes);
-        self.with_aliases.extend(&select.with);
-        let order_keys = match &select.order_by {
-            Some(OrderBy::Keys(keys)) => keys.as_slice(),
-            _ => &[],
-        };
-        let clauses = [&select.with, &select.items, &select.group_by]
-            .into_iter()
-            .flatten()
-            .chain(&select.prewhere)
-            .chain(&select.filter);
-        let with_aliases = clauses.chain(&select.having).chain(order_keys.iter().map(|key| &key.expr));
-        let names = &mut Names::new(Scope::default(), &self.with_aliases, with_aliases)?;
-
-        let mut plan =
+    /// FROM and PREWHERE.
+    pub(super) fn source(&mut self, select: &'a Select, names: &mut Names<'a>) -> Result<Plan> {
+        let plan =
             select.from.as_ref().map_or(Ok(Plan::OneRow), |from| self.from(from, select.filter.as_slice(), names))?;
-        if let Some(prewhere) = &select.prewhere {
-            let condition = self.condition(prewhere, names, "PREWHERE. Use HAVING")?;
-            plan = self.prewhere(plan, condition, select.spans.prewhere)?;
+        let Some(prewhere) = &select.prewhere else { return Ok(plan) };
+        let condition = self.condition(prewhere, names, "PREWHERE")?;
+        if condition.calls("arrayJoin") {
+            return Err(ErrorCode::IllegalPrewhere.because("arrayJoin cannot be in PREWHERE").at(prewhere.span));
         }
-        if let Some(filter) = &select.filter {
-            plan = plan.filter(self.condition(filter, names, "WHERE. Use HAVING")?, select.spans.filter);
+        match condition.is_volatile() {
+            true => self.filtered(plan, Some(condition), select.spans.prewhere, names),
+            false => self.prewhere(plan, condition, select.spans.prewhere),
         }
-        let mut items = self.items(&select.items, names)?;
-        let mut having = select
-            .having
-            .as_ref()
-            .map(|having| self.expr(having, names).map(|bound| (bound, having.span)))
-            .transpose()?;
-        let mut order = self.order(select.order_by.as_ref(), &items, names)?;
-        if !select.group_by.is_empty() || !names.aggregates.is_empty() {
-            let keys = self.group_keys(&select.group_by, &items, names)?;
-            let after_grouping = items.iter_mut().map(|item| (&mut item.expr, item.span));
-            let in_order = order.iter_mut().map(|(key, span)| (&mut key.expr, *span));
-            for (expr, span) in after_grouping.chain(in_order).chain(having.as_mut().map(|(expr, span)| (expr, *span)))
-            {
-                *expr = in_terms_of_groups(expr, &keys, names.scope()).at(span)?;
-            }
-            plan = self.group(
-                plan,
-                keys,
-                std::mem::take(&mut names.aggregates),
-                names.scope(),
-                if select.group_by.is_empty() { span_of(&select.items) } else { select.spans.group_by },
-            );
-        }
-        if let Some((having, span)) = having {
-            functions::check_condition(&having).at(span)?;
-            plan = plan.filter(having, select.spans.having);
-        }
+    }
 
-        let mut bound = |expr: &'a Option<ast::Expr>, what| {
-            expr.as_ref().map(|expr| self.count(expr, what, ErrorCode::InvalidLimitExpression)).transpose()
-        };
-        let (count, offset) =
-            (bound(&select.limit.count, "LIMIT")?, bound(&select.limit.offset, "OFFSET")?.unwrap_or(0));
+    pub(super) fn filtered(
+        &mut self,
+        mut plan: Plan,
+        condition: Option<Expr>,
+        span: Span,
+        names: &mut Names<'a>,
+    ) -> Result<Plan> {
+        let Some(mut condition) = condition else { return Ok(plan) };
+        endless::end_at_bound(&mut plan, &condition);
+        Ok(self.once_per_row(plan, vec![&mut condition], names)?.filter(condition, span))
+    }
+
+    pub(super) fn after_where(
+        &mut self,
+        mut plan: Plan,
+        select: &'a Select,
+        names: &mut Names<'a>,
+    ) -> Result<Relation> {
+        let mut later = self.later_clauses(select, names)?;
+        let keys = self.group_keys(select, &later.items, names)?;
+        later.windows = std::mem::take(&mut names.windows);
+        if !keys.is_empty() || !names.aggregates.is_empty() {
+            plan = self.grouped(plan, keys, &mut later, select, names)?;
+        }
+        let Later { mut items, having, windows, qualify, mut order, mut limit_by } = later;
+        plan = self.filtered(plan, having, select.spans.having, names)?;
+        for mut step in windows {
+            plan = self.once_per_row(plan, step.reads_mut().collect(), names)?;
+            if !step.only_numbers_rows() {
+                endless::check(&plan, "A window function")?;
+            }
+            plan = Plan::Window { input: Box::new(plan), step };
+        }
+        plan = self.filtered(plan, qualify, select.spans.qualify, names)?;
+
+        let (offset, count) = self.limit(&select.limit)?;
+        let keeps_rows =
+            !select.distinct && limit_by.is_empty() && !items.iter().any(|item| item.expr.calls("arrayJoin"));
+        let wanted = count.filter(|_| keeps_rows).map(|count| count.saturating_add(offset));
         if !order.is_empty() {
-            let limit = count.filter(|_| !select.distinct).map(|count| count.saturating_add(offset));
-            let span = select.spans.order_by;
-            plan = Plan::Sort {
-                span,
-                input: Box::new(plan),
-                keys: order.into_iter().map(|(key, _)| key).collect(),
-                limit,
-            };
+            endless::check(&plan, "ORDER BY")?;
+            plan = self.once_per_row(plan, order.iter_mut().map(|key| &mut key.expr).collect(), names)?;
+            plan = Plan::Sort { input: Box::new(plan), keys: order, limit: wanted, span: select.spans.order_by };
+        }
+        wanted.inspect(|&rows| endless::end_after(&mut plan, rows));
+        plan =
+            self.once_per_row(plan, items.iter_mut().map(|item| &mut item.expr).chain(&mut limit_by).collect(), names)?;
+        if let Some(ast::LimitBy { limit, span, .. }) = &select.limit_by {
+            if select.distinct {
+                plan = one_of_each(plan, items.iter().map(|item| item.expr.clone()).collect(), select.spans.distinct);
+            }
+            let (offset, count) = self.limit(limit)?;
+            let step = LimitBy { keys: limit_by, offset, count: count.unwrap_or(u64::MAX), span: *span };
+            plan = Plan::LimitBy { input: Box::new(plan), step };
         }
         let (columns, computed): (Vec<_>, Vec<_>) = items
             .into_iter()
@@ -140,120 +121,94 @@ impl<'a> Binder<'a> {
                 (NamedColumn { name, id, data_type: expr.data_type.clone() }, (id, expr))
             })
             .unzip();
-        plan = match select.distinct {
-            true => self.distinct(plan, computed, names.scope(), select.spans.distinct),
+        plan = match select.distinct && select.limit_by.is_none() {
+            true => self.first_of_each(plan, computed, names.scope(), select.spans.distinct),
             false => plan.project(computed),
         };
         if count.is_some() || offset > 0 {
-            plan = Plan::Limit {
-                input: Box::new(plan),
-                offset,
-                count: count.unwrap_or(u64::MAX),
-                span: select.spans.limit,
-            };
+            let count = count.unwrap_or(u64::MAX);
+            plan = Plan::Limit { input: Box::new(plan), offset, count, span: select.spans.limit };
         }
         Ok(Relation { plan, columns })
     }
 
-    fn items(&mut self, written: &'a [ast::Expr], names: &mut Names<'a>) -> Result<Vec<Item>> {
-        let mut items = Vec::new();
-        for item in written {
-            let scope = names.scope();
-            if let ExprKind::Wildcard(table) = &item.kind {
-                let columns: Vec<_> = match table {
-                    Some(table) => scope.in_table(table).collect(),
-                    None => scope.columns.iter().filter(|column| column.bare).collect(),
-                };
-                if columns.is_empty() {
-                    return Err(ErrorCode::UnknownIdentifier
-                        .because(format!("{item} matches no column"))
-                        .at(item.span));
-                }
-                items.extend(columns.iter().map(|each| Item {
-                    name: scope.result_name(each),
-                    expr: each.column.expr(),
-                    span: item.span,
-                }));
-                continue;
-            }
-            let name = match (&item.alias, &item.kind) {
-                (Some(alias), _) => alias.name.clone(),
-                (None, ExprKind::Name(parts))
-                    if parts.len() > 1
-                        && let Ok(Some(column)) = scope.find(parts) =>
-                {
-                    scope.result_name(column)
-                }
-                (None, _) => item.to_string(),
-            };
-            items.push(Item { name, expr: self.expr(item, names)?, span: item.span });
-        }
-        Ok(items)
-    }
-
-    /// In GROUP BY and ORDER BY, a number means that column of the result.
-    fn key(&mut self, key: &'a ast::Expr, items: &[Item], names: &mut Names<'a>) -> Result<Expr> {
-        let (ExprKind::Literal(Literal::Integer(position)), None) = (&key.kind, &key.alias) else {
-            return self.expr(key, names);
+    fn later_clauses(&mut self, select: &'a Select, names: &mut Names<'a>) -> Result<Later> {
+        let items = self.items(&select.items, names)?;
+        let mut condition = |written: &'a Option<ast::Expr>| {
+            let Some(written) = written else { return Ok(None) };
+            let bound = self.expr(written, names)?;
+            functions::check_condition(&bound).at(written.span).map(|()| Some(bound))
         };
-        let item = usize::try_from(position - 1).ok().and_then(|index| items.get(index));
-        let missing =
-            || ErrorCode::BadArguments.because(format!("The result has no column number {position}")).at(key.span);
-        item.map(|item| item.expr.clone()).ok_or_else(missing)
-    }
-
-    fn group_keys(
-        &mut self,
-        written: &'a [ast::Expr],
-        items: &[Item],
-        names: &mut Names<'a>,
-    ) -> Result<Vec<(ColumnId, Expr)>> {
-        let mut keys = Vec::new();
-        for key in written {
-            let bound = self.key(key, items, names)?;
-            names.check_no_aggregate(&bound, "GROUP BY").at(key.span)?;
-            let parts = bound.as_call("tuple").map_or_else(|| vec![bound.clone()], <[_]>::to_vec);
-            keys.extend(parts.into_iter().map(|part| (self.new_column(), part)));
-        }
-        Ok(keys)
-    }
-
-    fn order(
-        &mut self,
-        order_by: Option<&'a OrderBy>,
-        items: &[Item],
-        names: &mut Names<'a>,
-    ) -> Result<Vec<(OrderKey, Span)>> {
-        let directed = |expr, key: &ast::OrderKey| {
-            (OrderKey { expr, descending: key.descending, nulls_first: key.nulls_first }, key.expr.span)
+        let (having, qualify) = (condition(&select.having)?, condition(&select.qualify)?);
+        having.iter().try_for_each(|having| names.check_no_window(having, "HAVING")).at(select.spans.having)?;
+        let order = self.order(select.order_by.as_ref(), &items, names)?;
+        let limit_by = match &select.limit_by {
+            Some(by) if by.keys.is_empty() => items.iter().map(|item| item.expr.clone()).collect(),
+            by => by.iter().flat_map(|by| &by.keys).map(|key| self.key(key, &items, names)).collect::<Result<_>>()?,
         };
-        match order_by {
-            None => Ok(Vec::new()),
-            Some(OrderBy::All(key)) => Ok(items.iter().map(|item| directed(item.expr.clone(), key)).collect()),
-            Some(OrderBy::Keys(keys)) => {
-                keys.iter().map(|key| Ok(directed(self.key(&key.expr, items, names)?, key))).collect()
-            }
+        Ok(Later { items, having, windows: Vec::new(), qualify, order, limit_by })
+    }
+
+    fn grouped(
+        &mut self,
+        plan: Plan,
+        mut keys: Vec<(ColumnId, Expr)>,
+        later: &mut Later,
+        select: &Select,
+        names: &mut Names<'a>,
+    ) -> Result<Plan> {
+        endless::check(&plan, "An aggregation")?;
+        let regroup = |expr: &mut Expr, span| in_terms_of_groups(expr, &keys, names.scope()).at(span);
+        let by_span = select.limit_by.as_ref().map(|by| by.span).unwrap_or_default();
+        later.items.iter_mut().try_for_each(|item| regroup(&mut item.expr, item.span))?;
+        later.having.iter_mut().try_for_each(|having| regroup(having, select.spans.having))?;
+        later.qualify.iter_mut().try_for_each(|qualify| regroup(qualify, select.spans.qualify))?;
+        later.order.iter_mut().try_for_each(|key| regroup(&mut key.expr, select.spans.order_by))?;
+        later.limit_by.iter_mut().try_for_each(|key| regroup(key, by_span))?;
+        for window in &mut later.windows {
+            let span = window.span;
+            window.reads_mut().try_for_each(|expr| regroup(expr, span))?;
+        }
+
+        let mut aggregates = std::mem::take(&mut names.aggregates);
+        let span = if keys.is_empty() { aggregates[0].1.span } else { select.spans.group_by };
+        let arguments =
+            aggregates.iter_mut().flat_map(|(_, each)| each.arguments.iter_mut().chain(&mut each.condition));
+        let plan = self.once_per_row(plan, keys.iter_mut().map(|(_, key)| key).chain(arguments).collect(), names)?;
+        names.computed.clear();
+        Ok(self.group(plan, keys, aggregates, names.scope(), span))
+    }
+
+    /// DISTINCT. Over a source with no end it must hand rows on as it finds them.
+    pub(super) fn first_of_each(&mut self, plan: Plan, keys: Vec<(ColumnId, Expr)>, scope: &Scope, span: Span) -> Plan {
+        match endless::source_of(&plan) {
+            Some(_) => one_of_each(plan, keys.iter().map(|(_, key)| key.clone()).collect(), span).project(keys),
+            None => self.distinct(plan, keys, scope, span),
         }
     }
+
+    /// The offset and the count.
+    fn limit(&mut self, limit: &'a ast::Limit) -> Result<(u64, Option<u64>)> {
+        let mut bound = |expr: &'a Option<ast::Expr>, what| {
+            expr.as_ref().map(|expr| self.count(expr, what, ErrorCode::InvalidLimitExpression)).transpose()
+        };
+        Ok((bound(&limit.offset, "OFFSET")?.unwrap_or(0), bound(&limit.count, "LIMIT")?))
+    }
+}
+
+fn one_of_each(plan: Plan, keys: Vec<Expr>, span: Span) -> Plan {
+    Plan::LimitBy { input: Box::new(plan), step: LimitBy { keys, offset: 0, count: 1, span } }
 }
 
 /// After GROUP BY only the keys and the aggregates are left.
-fn in_terms_of_groups(expr: &Expr, keys: &[(ColumnId, Expr)], scope: &Scope) -> Result<Expr> {
-    let as_key = |part: &Expr| {
+fn in_terms_of_groups(expr: &mut Expr, keys: &[(ColumnId, Expr)], scope: &Scope) -> Result<()> {
+    *expr = expr.replace(&|part: &Expr| {
         let found = keys.iter().find(|(_, key)| key == part && part.as_constant().is_none());
         found.map(|(id, key)| Expr::column(*id, key.data_type.clone()))
-    };
-    let grouped = expr.replace(&as_key)?;
-    let read = grouped.columns();
-    match scope.columns.iter().find(|each| read.contains(&each.column.id)) {
-        Some(loose) => {
-            let message = format!("{} is neither in GROUP BY nor inside an aggregate function", loose.column.name);
-            Err(ErrorCode::NotAnAggregate.because(message))
-        }
-        None => Ok(grouped),
-    }
-}
-
-fn span_of(exprs: &[ast::Expr]) -> Span {
-    exprs.iter().map(|expr| expr.span).reduce(Span::to).unwrap_or_default()
+    })?;
+    let read = expr.columns();
+    scope.columns.iter().find(|each| read.contains(&each.column.id)).map_or(Ok(()), |loose| {
+        let message = format!("{} is neither in GROUP BY nor inside an aggregate function", loose.column.name);
+        Err(ErrorCode::NotAnAggregate.because(message))
+    })
 }

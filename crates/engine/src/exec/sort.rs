@@ -13,6 +13,8 @@ use crate::context::Context;
 use crate::error::Result;
 use crate::plan::OrderKey;
 
+const MAX_KEYS_SORTED_IN_TURN: usize = 3;
+
 pub(super) async fn run(
     mut input: Blocks<'_>,
     keys: &[OrderKey],
@@ -48,9 +50,26 @@ pub(super) async fn run(
 
 fn sorted(blocks: &[Block], keys: &[OrderKey]) -> Result<(Block, UInt32Array)> {
     let all = Block::concat(blocks)?;
-    let keys = keys.iter().map(|key| {
-        Ok(SortKey { column: key.expr.evaluate(&all)?, descending: key.descending, nulls_first: key.nulls_first })
-    });
-    let order = sorted_order(&keys.collect::<Result<Vec<_>>>()?);
+    let order = order_of(&sort_keys(&all, keys)?)?;
     Ok((all, order))
+}
+
+pub(super) fn sort_keys(block: &Block, keys: &[OrderKey]) -> Result<Vec<SortKey>> {
+    let evaluated = keys.iter().map(|key| {
+        Ok(SortKey { column: key.expr.evaluate(block)?, descending: key.descending, nulls_first: key.nulls_first })
+    });
+    evaluated.collect()
+}
+
+/// The row numbers in sorted order. Integers sort much faster alone, so a few are sorted in turn, from the last.
+pub(super) fn order_of(keys: &[SortKey]) -> Result<UInt32Array> {
+    let is_integer = |key: &SortKey| key.column.data_type.integer_sign().is_some() && key.column.nulls().is_none();
+    if keys.len() > MAX_KEYS_SORTED_IN_TURN || !keys.iter().all(is_integer) {
+        return Ok(sorted_order(keys));
+    }
+    let (earlier, last) = keys.split_at(keys.len() - 1);
+    earlier.iter().rev().try_fold(sorted_order(last), |order, key| {
+        let next = sorted_order(&[SortKey { column: key.column.take(&order)?, ..*key }]);
+        Ok(UInt32Array::from_iter_values(next.values().iter().map(|&row| order.value(row as usize))))
+    })
 }

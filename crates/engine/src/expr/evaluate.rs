@@ -2,7 +2,7 @@
 
 use arrow_buffer::{BooleanBuffer, NullBuffer};
 
-use super::{Body, Expr, ExprKind, Kernel};
+use super::{Body, Expr, ExprKind};
 use crate::block::Block;
 use crate::column::Column;
 use crate::error::{At, Result};
@@ -40,6 +40,9 @@ impl Expr {
             Body::Lazy(kernel) => kernel(&call.arguments, block),
             Body::NullAware(kernel) => arguments().and_then(|(columns, rows)| kernel(&columns, rows)),
             Body::Volatile(kernel) => arguments().and_then(|(columns, _)| kernel(&columns, block.rows)),
+            Body::Member(set) => arguments().and_then(|(columns, rows)| {
+                skip_nulls(&|columns, _| set.test(&columns[0]), &columns, rows, &self.data_type)
+            }),
             Body::Strict(kernel) => {
                 arguments().and_then(|(columns, rows)| skip_nulls(&**kernel, &columns, rows, &self.data_type))
             }
@@ -48,7 +51,12 @@ impl Expr {
     }
 }
 
-fn skip_nulls(kernel: &Kernel, arguments: &[Column], rows: usize, result_type: &DataType) -> Result<Column> {
+fn skip_nulls(
+    kernel: &dyn Fn(&[Column], usize) -> Result<Column>,
+    arguments: &[Column],
+    rows: usize,
+    result_type: &DataType,
+) -> Result<Column> {
     let with_nulls = || arguments.iter().filter(|column| column.nulls().is_some());
     if with_nulls().any(|column| column.nulls().is_some_and(|nulls| nulls.null_count() == nulls.len())) {
         return Ok(Column::defaults(result_type, rows));

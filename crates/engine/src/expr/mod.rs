@@ -1,6 +1,7 @@
 //! Bound expressions: typed, with names resolved to columns and functions to code.
 
 mod evaluate;
+pub(crate) mod random;
 
 use std::collections::BTreeSet;
 use std::rc::Rc;
@@ -56,8 +57,46 @@ pub(crate) enum Body {
     Strict(Rc<Kernel>),
     NullAware(Rc<Kernel>),
     Lazy(Rc<LazyKernel>),
+    /// Tests its one argument, and is NULL where that is.
+    Member(Rc<dyn Membership>),
     /// Gives other values each time, as `rand` does. The kernel is always asked for all of the block's rows.
     Volatile(Rc<Kernel>),
+}
+
+/// A set that values are tested against. An index can ask what it holds.
+pub(crate) trait Membership {
+    /// Never sees a NULL.
+    fn test(&self, values: &Column) -> Result<Column>;
+
+    /// `None` until it is built, or if it cannot tell.
+    fn members(&self) -> Option<Members>;
+
+    /// Whether it only saves work, and the query would give the same rows without it.
+    fn is_runtime_filter(&self) -> bool {
+        false
+    }
+}
+
+pub(crate) enum Members {
+    /// Only these pass; a column for each part of a tuple.
+    Only(Vec<Column>),
+    /// All but these pass.
+    AllBut(Vec<Column>),
+    /// Nothing passes outside of these two values.
+    Between(Column),
+}
+
+impl Body {
+    fn is(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::Strict(this), Self::Strict(that)) | (Self::NullAware(this), Self::NullAware(that)) => {
+                Rc::ptr_eq(this, that)
+            }
+            (Self::Lazy(this), Self::Lazy(that)) => Rc::ptr_eq(this, that),
+            (Self::Member(this), Self::Member(that)) => Rc::ptr_eq(this, that),
+            _ => false,
+        }
+    }
 }
 
 impl Expr {
@@ -108,8 +147,20 @@ impl Expr {
 
     /// Whether computing it twice, or on other rows, changes its values. Such an expression must not be moved or copied.
     pub fn is_volatile(&self) -> bool {
+        self.is_volatile_call() || self.children().iter().any(Self::is_volatile)
+    }
+
+    pub fn is_volatile_call(&self) -> bool {
         matches!(&*self.kind, ExprKind::Call(Call { body: Body::Volatile(_), .. }))
-            || self.children().iter().any(Self::is_volatile)
+    }
+
+    /// Whether it counts rows, so that no filter may move from above it to below.
+    pub fn is_stateful(&self) -> bool {
+        self.calls("rowNumberInAllBlocks")
+    }
+
+    pub fn calls(&self, function: &str) -> bool {
+        self.as_call(function).is_some() || self.children().iter().any(|child| child.calls(function))
     }
 
     pub fn as_constant(&self) -> Option<&Column> {
@@ -199,7 +250,9 @@ impl PartialEq for Expr {
             (ExprKind::Column(this), ExprKind::Column(that)) => this == that,
             (ExprKind::Constant(this), ExprKind::Constant(that)) => comparator(this, that)(0, 0).is_eq(),
             (ExprKind::Call(this), ExprKind::Call(that)) => {
-                !this.deferred && this.name == that.name && this.arguments == that.arguments
+                (!this.deferred || this.body.is(&that.body))
+                    && this.name == that.name
+                    && this.arguments == that.arguments
             }
             (ExprKind::Lambda(these, this), ExprKind::Lambda(those, that)) => {
                 let renamed = that.replace(&|part| {

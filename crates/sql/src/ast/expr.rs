@@ -1,6 +1,6 @@
 use std::fmt::{self, Display, Formatter};
 
-use super::{Ident, Query};
+use super::{Ident, Query, Window};
 use crate::Span;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -19,14 +19,31 @@ pub enum ExprKind {
     Literal(Literal),
     /// `a`, `t.a` or `db.t.a`.
     Name(Vec<String>),
-    /// `*` or `t.*`.
-    Wildcard(Option<String>),
+    Wildcard(Box<Wildcard>),
     /// `{name:Type}`.
     Parameter(String, TypeName),
     Call(String, Vec<Expr>),
+    Applied(Box<Applied>),
     Lambda(Vec<String>, Box<Expr>),
     Cast(Box<Expr>, TypeName),
     Subquery(Box<Query>),
+}
+
+/// `*` or `t.*`, with its EXCEPT and REPLACE.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Wildcard {
+    pub table: Option<String>,
+    pub except: Vec<Ident>,
+    pub replace: Vec<(Ident, Expr)>,
+}
+
+/// A call with parameters, a window or both: `name(parameters)(arguments) OVER (...)`.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Applied {
+    pub name: String,
+    pub parameters: Vec<Expr>,
+    pub arguments: Vec<Expr>,
+    pub over: Option<Window>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -55,47 +72,37 @@ pub enum TypeArgument {
 }
 
 impl Expr {
-    /// The operands of a call, lambda or cast. It does not look into subqueries.
-    pub fn children(&self) -> &[Expr] {
+    /// The expressions directly inside this one. It does not look into subqueries.
+    pub fn children(&self) -> Vec<&Expr> {
         self.kind.children()
+    }
+
+    /// This expression and all inside it, outside subqueries.
+    pub fn descendants(&self) -> impl Iterator<Item = &Expr> {
+        let mut pending = vec![self];
+        std::iter::from_fn(move || pending.pop().inspect(|expr| pending.extend(expr.children().into_iter().rev())))
+    }
+
+    /// The arguments, if this is a call of `name`.
+    pub fn as_call(&self, name: &str) -> Option<&[Expr]> {
+        match &self.kind {
+            ExprKind::Call(called, arguments) if called == name => Some(arguments),
+            _ => None,
+        }
     }
 }
 
 impl ExprKind {
-    pub(crate) fn children(&self) -> &[Expr] {
+    pub(crate) fn children(&self) -> Vec<&Expr> {
         match self {
-            Self::Call(_, arguments) => arguments,
-            Self::Lambda(_, child) | Self::Cast(child, _) => std::slice::from_ref(child),
-            _ => &[],
-        }
-    }
-}
-
-/// The name ClickHouse gives to a result column that has no alias, such as `plus(a, 1)`.
-impl Display for Expr {
-    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        match &self.kind {
-            ExprKind::Literal(literal) => literal.fmt(f),
-            ExprKind::Name(parts) => f.write_str(&parts.join(".")),
-            ExprKind::Wildcard(None) => f.write_str("*"),
-            ExprKind::Wildcard(Some(table)) => write!(f, "{table}.*"),
-            ExprKind::Parameter(name, data_type) => write!(f, "{{{name}:{data_type}}}"),
-            ExprKind::Call(name, arguments) => write!(f, "{name}({})", comma_separated(arguments)),
-            ExprKind::Lambda(parameters, body) => write!(f, "lambda(tuple({}), {body})", parameters.join(", ")),
-            ExprKind::Cast(value, data_type) => write!(f, "CAST({value}, '{data_type}')"),
-            ExprKind::Subquery(_) => f.write_str("_subquery"),
-        }
-    }
-}
-
-impl Display for Literal {
-    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Null => f.write_str("NULL"),
-            Self::Bool(value) => value.fmt(f),
-            Self::Integer(value) => value.fmt(f),
-            Self::Float(value) => value.fmt(f),
-            Self::String(bytes) => write!(f, "'{}'", String::from_utf8_lossy(bytes).replace('\'', "\\'")),
+            Self::Call(_, arguments) => arguments.iter().collect(),
+            Self::Applied(call) => {
+                let window = call.over.iter().flat_map(Window::exprs);
+                call.parameters.iter().chain(&call.arguments).chain(window).collect()
+            }
+            Self::Wildcard(wildcard) => wildcard.replace.iter().map(|(_, expr)| expr).collect(),
+            Self::Lambda(_, child) | Self::Cast(child, _) => vec![child],
+            _ => Vec::new(),
         }
     }
 }

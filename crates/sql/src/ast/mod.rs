@@ -1,15 +1,18 @@
 //! The syntax tree. As in ClickHouse, every operator is a function call.
 
+mod column_name;
 mod expr;
 mod query;
 mod statement;
+mod window;
 
-pub use expr::{Expr, ExprKind, Literal, TypeArgument, TypeName};
+pub use expr::{Applied, Expr, ExprKind, Literal, TypeArgument, TypeName, Wildcard};
 pub use query::{
-    ClauseSpans, Cte, From, Join, JoinConstraint, JoinKind, Limit, OrderBy, OrderKey, Query, Select, Strictness,
-    TableRef, TableSource, With,
+    ArrayJoin, ClauseSpans, Cte, From, Join, JoinConstraint, JoinKind, Limit, LimitBy, OrderBy, OrderKey, Query,
+    Select, Strictness, TableRef, TableSource, UnionMode, With,
 };
-pub use statement::{ColumnDef, CreateDictionary, CreateTable, Insert, InsertSource, Setting, Statement, TableName};
+pub use statement::*;
+pub use window::{Bound, Frame, Window};
 
 use crate::Span;
 

@@ -1,11 +1,21 @@
-use super::{Expr, Ident, Setting, TableName};
+use super::{Expr, Ident, Setting, TableName, Window};
 use crate::Span;
 
-/// One SELECT, or several joined by UNION ALL.
+/// One SELECT, or several joined by UNION.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Query {
     pub selects: Vec<Select>,
+    /// What stands before each SELECT but the first, and where.
+    pub unions: Vec<(UnionMode, Span)>,
     pub span: Span,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum UnionMode {
+    All,
+    Distinct,
+    /// Left to `union_default_mode`.
+    Unstated,
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -19,8 +29,13 @@ pub struct Select {
     pub prewhere: Option<Expr>,
     pub filter: Option<Expr>,
     pub group_by: Vec<Expr>,
+    /// `GROUP BY ALL`, which leaves `group_by` empty.
+    pub groups_by_all: bool,
     pub having: Option<Expr>,
+    pub windows: Vec<(Ident, Window)>,
+    pub qualify: Option<Expr>,
     pub order_by: Option<OrderBy>,
+    pub limit_by: Option<LimitBy>,
     pub limit: Limit,
     pub settings: Vec<Setting>,
     pub spans: ClauseSpans,
@@ -34,6 +49,7 @@ pub struct ClauseSpans {
     pub filter: Span,
     pub group_by: Span,
     pub having: Span,
+    pub qualify: Span,
     pub order_by: Span,
     pub limit: Span,
 }
@@ -43,6 +59,24 @@ pub struct ClauseSpans {
 pub struct With {
     pub ctes: Vec<Cte>,
     pub aliases: Vec<Expr>,
+}
+
+impl Select {
+    /// Each expression in which an alias for the whole SELECT can be defined.
+    pub fn exprs(&self) -> impl Iterator<Item = &Expr> {
+        let on = self.from.iter().flat_map(|from| &from.joins).filter_map(|join| match &join.constraint {
+            JoinConstraint::On(on) => Some(on),
+            _ => None,
+        });
+        let order = match &self.order_by {
+            Some(OrderBy::Keys(keys)) => keys.as_slice(),
+            _ => &[],
+        };
+        let lists =
+            [&self.with, &self.items, &self.group_by].into_iter().chain(self.limit_by.iter().map(|by| &by.keys));
+        let conditions = [&self.prewhere, &self.filter, &self.having, &self.qualify].into_iter().flatten();
+        lists.flatten().chain(conditions).chain(on).chain(order.iter().map(|key| &key.expr))
+    }
 }
 
 impl Query {
@@ -56,6 +90,8 @@ impl Query {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Cte {
     pub name: Ident,
+    /// New names for its columns, or none.
+    pub columns: Vec<Ident>,
     pub query: Query,
 }
 
@@ -63,12 +99,23 @@ pub struct Cte {
 pub struct From {
     pub first: TableRef,
     pub joins: Vec<Join>,
+    pub array_joins: Vec<ArrayJoin>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct ArrayJoin {
+    pub joins_before: usize,
+    pub is_left: bool,
+    pub arrays: Vec<Expr>,
+    pub span: Span,
 }
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct TableRef {
     pub source: TableSource,
     pub alias: Option<Ident>,
+    /// New names for its columns, or none.
+    pub columns: Vec<Ident>,
     /// The word FINAL.
     pub final_keyword: Option<Span>,
     /// With the alias and FINAL.
@@ -87,6 +134,7 @@ pub struct Join {
     pub kind: JoinKind,
     /// `None` leaves it to `join_default_strictness`.
     pub strictness: Option<Strictness>,
+    pub is_global: bool,
     /// The keywords up to and including JOIN, or the comma.
     pub operator: Span,
     pub table: TableRef,
@@ -173,4 +221,13 @@ pub struct OrderKey {
 pub struct Limit {
     pub count: Option<Expr>,
     pub offset: Option<Expr>,
+}
+
+/// `LIMIT n BY`, or `DISTINCT ON`, which means `LIMIT 1 BY`.
+#[derive(Clone, Debug, PartialEq)]
+pub struct LimitBy {
+    pub limit: Limit,
+    /// Empty for `BY ALL`.
+    pub keys: Vec<Expr>,
+    pub span: Span,
 }

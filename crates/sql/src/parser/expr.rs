@@ -3,9 +3,9 @@
 use sqlparser::tokenizer::Token;
 
 use super::{MAX_DEPTH, Parser, too_deep};
-use crate::Span;
 use crate::ast::{Expr, ExprKind, Ident};
 use crate::error::Result;
+use crate::{Span, SyntaxError};
 
 /// From loosest to tightest.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
@@ -35,6 +35,7 @@ const CLAUSE_WORDS: &[&str] = &[
     "BETWEEN",
     "CROSS",
     "EXCEPT",
+    "FETCH",
     "FINAL",
     "FORMAT",
     "FROM",
@@ -63,6 +64,7 @@ const CLAUSE_WORDS: &[&str] = &[
     "QUALIFY",
     "RIGHT",
     "SAMPLE",
+    "SELECT",
     "SEMI",
     "SETTINGS",
     "UNION",
@@ -76,10 +78,12 @@ const WORD_OPERATORS: &[(&str, &str, Precedence)] = &[
     ("OR", "or", Precedence::Or),
     ("AND", "and", Precedence::And),
     ("IS NOT DISTINCT FROM", "isNotDistinctFrom", Precedence::IsNull),
+    ("IS DISTINCT FROM", "isDistinctFrom", Precedence::IsNull),
+    ("REGEXP", "match", Precedence::Comparison),
     ("IN", "in", Precedence::Comparison),
     ("NOT IN", "notIn", Precedence::Comparison),
-    ("GLOBAL IN", "in", Precedence::Comparison),
-    ("GLOBAL NOT IN", "notIn", Precedence::Comparison),
+    ("GLOBAL IN", "globalIn", Precedence::Comparison),
+    ("GLOBAL NOT IN", "globalNotIn", Precedence::Comparison),
     ("LIKE", "like", Precedence::Comparison),
     ("NOT LIKE", "notLike", Precedence::Comparison),
     ("ILIKE", "ilike", Precedence::Comparison),
@@ -148,9 +152,12 @@ impl Parser<'_> {
             let mut left = parser.prefixed()?;
             loop {
                 left = if let Some((function, precedence)) = parser.binary_operator(floor) {
+                    let function = parser.quantified(function)?;
                     let mut operands = vec![left, parser.expr_above(precedence)?];
-                    // A long chain of ANDs or ORs is one wide call, not a deep tree.
-                    while matches!(function, "and" | "or") && parser.keyword(function) {
+                    // A long chain is one wide call, not a deep tree.
+                    while (matches!(function, "and" | "or") && parser.keyword(function))
+                        || (function == "concat" && parser.eat(&Token::StringConcat))
+                    {
                         operands.push(parser.expr_above(precedence)?);
                     }
                     parser.call(function, operands, start)?
@@ -158,9 +165,11 @@ impl Parser<'_> {
                     parser.call("isNull", vec![left], start)?
                 } else if floor < Precedence::IsNull && parser.keyword("IS NOT NULL") {
                     parser.call("isNotNull", vec![left], start)?
+                } else if floor < Precedence::IsNull && parser.at("IS") {
+                    parser.truth_test(left, start)?
                 } else if floor < Precedence::Between && (parser.at("BETWEEN") || parser.at("NOT BETWEEN")) {
                     parser.between(left, start)?
-                } else if floor < Precedence::Ternary && parser.eat(&Token::Placeholder("?".to_owned())) {
+                } else if floor < Precedence::Ternary && parser.eat(&Token::Question) {
                     let then = parser.expr()?;
                     parser.expect(&Token::Colon)?;
                     let otherwise = parser.expr()?;
@@ -182,6 +191,29 @@ impl Parser<'_> {
         }
         let found = WORD_OPERATORS.iter().find(|(phrase, _, precedence)| *precedence > floor && self.keyword(phrase));
         found.map(|&(_, function, precedence)| (function, precedence))
+    }
+
+    /// `= ANY (query)` is IN, and `!= ALL (query)` is NOT IN.
+    fn quantified(&mut self, function: &'static str) -> Result<&'static str> {
+        if !(self.is_one_of(0, &["ANY", "ALL"]) && self.peek_at(1) == &Token::LParen && self.at_query(2)) {
+            return Ok(function);
+        }
+        match function {
+            "equals" if self.keyword("ANY") => Ok("in"),
+            "notEquals" if self.keyword("ALL") => Ok("notIn"),
+            _ => Err(SyntaxError::unsupported("ANY and ALL before a subquery, but for = ANY and != ALL", self.span())),
+        }
+    }
+
+    /// `IS [NOT] TRUE` or `FALSE`.
+    fn truth_test(&mut self, value: Expr, start: Span) -> Result<Expr> {
+        self.advance();
+        let function = if self.keyword("NOT") { "isDistinctFrom" } else { "isNotDistinctFrom" };
+        if !self.is_one_of(0, &["TRUE", "FALSE"]) {
+            return Err(self.expected("NULL, TRUE, FALSE or DISTINCT FROM"));
+        }
+        let truth = self.operand()?;
+        self.call(function, vec![value, truth], start)
     }
 
     /// Kept as one call, so that its value is not copied: nested copies would double at each level.

@@ -3,25 +3,36 @@
 use sqlparser::tokenizer::Token;
 
 use super::{MAX_DEPTH, Parser, too_deep};
-use crate::SyntaxError;
-use crate::ast::{From, Ident, Join, JoinConstraint, JoinKind, Strictness, TableName, TableRef, TableSource};
+use crate::ast::{
+    ArrayJoin, From, Ident, Join, JoinConstraint, JoinKind, Strictness, TableName, TableRef, TableSource,
+};
 use crate::error::Result;
+use crate::{SyntaxError, SyntaxErrorKind};
 
 impl Parser<'_> {
     pub(super) fn from(&mut self) -> Result<From> {
-        let mut from = From { first: self.table_ref()?, joins: Vec::new() };
-        while let Some(join) = self.join()? {
-            // Each join is one more level of the plan.
-            if from.joins.len() == MAX_DEPTH {
-                return Err(too_deep(join.operator));
+        let mut from = From { first: self.table_ref()?, joins: Vec::new(), array_joins: Vec::new() };
+        // Each join is one more level of the plan.
+        for _ in 0..=MAX_DEPTH {
+            let start = self.span();
+            let is_left = self.keyword("LEFT ARRAY JOIN");
+            if is_left || self.keyword("ARRAY JOIN") || self.keyword("INNER ARRAY JOIN") {
+                let (arrays, joins_before) = (self.list(Self::aliased_expr)?, from.joins.len());
+                from.array_joins.push(ArrayJoin { joins_before, is_left, arrays, span: self.since(start) });
+            } else if let Some(join) = self.join()? {
+                from.joins.push(join);
+            } else {
+                return Ok(from);
             }
-            from.joins.push(join);
         }
-        Ok(from)
+        Err(too_deep(self.span()))
     }
 
     pub(super) fn table_name(&mut self) -> Result<TableName> {
-        let first = self.ident().map_err(|_| self.expected("a table"))?;
+        let first = self.ident().map_err(|error| match error.kind {
+            SyntaxErrorKind::Invalid => self.expected("a table"),
+            _ => error,
+        })?;
         if !self.eat(&Token::Period) {
             return Ok(TableName { database: None, name: first.name, span: first.span });
         }
@@ -31,7 +42,10 @@ impl Parser<'_> {
 
     fn table_ref(&mut self) -> Result<TableRef> {
         let start = self.span();
-        let source = if self.peek() == &Token::LParen {
+        let source = if self.is_one_of(1, &["VALUES"]) && self.eat(&Token::LParen) {
+            let name = Ident { name: "values".to_owned(), ..self.ident()? };
+            TableSource::Function(name, self.list_until(&Token::RParen, Self::expr)?)
+        } else if self.peek() == &Token::LParen {
             TableSource::Subquery(Box::new(self.parenthesized(Self::query)?))
         } else if self.peek_at(1) == &Token::LParen {
             let name = self.ident()?;
@@ -40,20 +54,23 @@ impl Parser<'_> {
         } else {
             TableSource::Table(self.table_name()?)
         };
-        let (alias, next) = (self.alias()?, self.span());
+        let alias = self.alias()?;
+        let columns = if alias.is_some() && self.peek() == &Token::LParen { self.names()? } else { Vec::new() };
+        let next = self.span();
         let final_keyword = self.keyword("FINAL").then_some(next);
-        let table = TableRef { source, alias, final_keyword, span: self.since(start) };
+        let table = TableRef { source, alias, columns, final_keyword, span: self.since(start) };
         self.refuse(&["SAMPLE"])?;
         Ok(table)
     }
 
     fn join(&mut self) -> Result<Option<Join>> {
-        self.refuse(&["ARRAY JOIN", "LEFT ARRAY JOIN", "PASTE JOIN", "NATURAL"])?;
+        self.refuse(&["PASTE JOIN", "NATURAL"])?;
         let (start, position) = (self.span(), self.position);
+        let is_global = self.at("GLOBAL");
         let (kind, strictness) = if self.eat(&Token::Comma) {
             (JoinKind::Cross, None)
         } else {
-            // GLOBAL matters only across servers. The strictness may come before or after the kind.
+            // The strictness may come before or after the kind.
             self.keyword("GLOBAL");
             let early = self.strictness();
             let kind = JoinKind::ALL.into_iter().find(|kind| self.keyword(kind.keyword()));
@@ -83,7 +100,7 @@ impl Parser<'_> {
             _ if self.keyword("USING") => JoinConstraint::Using(self.names()?),
             _ => return Err(self.expected("ON or USING")),
         };
-        Ok(Some(Join { kind, strictness, operator, table, constraint }))
+        Ok(Some(Join { kind, strictness, is_global, operator, table, constraint }))
     }
 
     fn strictness(&mut self) -> Option<Strictness> {

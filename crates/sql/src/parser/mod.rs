@@ -1,12 +1,16 @@
 //! Recursive descent over the tokens of one statement. This file is the cursor; the others are the grammar.
 
+mod call;
 mod dictionary;
 mod expr;
 mod from;
+mod limit;
 mod operand;
 mod query;
-mod statement;
+mod special;
+pub(crate) mod statement;
 mod type_name;
+mod window;
 
 use sqlparser::tokenizer::Token;
 
@@ -30,6 +34,11 @@ pub fn parse_expression(text: &str) -> Result<Expr> {
 /// Parses a type such as `Array(String)`.
 pub fn parse_type(text: &str) -> Result<TypeName> {
     parse_fragment(text, |parser| parser.type_name())
+}
+
+/// Parses columns such as `a UInt8, b String`, as table functions take them.
+pub fn parse_structure(text: &str) -> Result<Vec<(Ident, TypeName)>> {
+    parse_fragment(text, |parser| parser.list_until(&Token::EOF, |parser| Ok((parser.ident()?, parser.type_name()?))))
 }
 
 /// Parses a list such as `a = 1, b = 'x'`.
@@ -154,6 +163,9 @@ impl<'a> Parser<'a> {
     }
 
     fn ident(&mut self) -> Result<Ident> {
+        if self.peek() == &Token::LBrace && self.is_one_of(3, &["Identifier"]) {
+            return Err(SyntaxError::unsupported("a parameter of type Identifier", self.span()));
+        }
         let Token::Word(word) = self.peek() else { return Err(self.expected("a name")) };
         let span = self.span();
         let text = self.advance();
@@ -182,6 +194,17 @@ impl<'a> Parser<'a> {
             }
         }
         Ok(items)
+    }
+
+    /// How far ahead the token after the bracket that closes the one at `open` is.
+    fn past_brackets(&self, open: usize) -> usize {
+        let mut depth = 0;
+        let is_last = |&ahead: &usize| {
+            let token = self.peek_at(ahead);
+            depth += i64::from(token == &Token::LParen) - i64::from(token == &Token::RParen);
+            depth <= 0 || token == &Token::EOF
+        };
+        (open..).find(is_last).unwrap_or(open) + 1
     }
 
     fn parenthesized<T>(&mut self, rule: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {

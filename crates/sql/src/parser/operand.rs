@@ -1,9 +1,9 @@
-//! What stands between operators: literals, names, calls, brackets, CASE and CAST.
+//! What stands between operators: literals, names, brackets, CASE and CAST.
 
 use sqlparser::tokenizer::Token;
 
 use super::{Parser, parse_type};
-use crate::ast::{Expr, ExprKind, Literal};
+use crate::ast::{Expr, ExprKind, Literal, Wildcard};
 use crate::error::Result;
 use crate::lexer::{hex_byte, unquote};
 use crate::{Span, SyntaxError};
@@ -19,9 +19,11 @@ impl Parser<'_> {
             return self.node(ExprKind::Subquery(Box::new(query)), start);
         }
         if self.eat(&Token::LParen) {
-            let mut items = self.list_until(&Token::RParen, Self::aliased_expr)?;
+            let mut items = self.list_until(&Token::RParen, Self::argument)?;
             return match items.len() {
-                1 => Ok(Expr { span: self.since(start), ..items.remove(0) }),
+                1 if self.lexemes[self.position - 2].token != Token::Comma => {
+                    Ok(Expr { span: self.since(start), ..items.remove(0) })
+                }
                 _ => self.call("tuple", items, start),
             };
         }
@@ -37,14 +39,13 @@ impl Parser<'_> {
             return self.node(ExprKind::Parameter(name, data_type), start);
         }
         if self.eat(&Token::Mul) {
-            return self.node(ExprKind::Wildcard(None), start);
+            return self.wildcard(None, start);
         }
         if self.keyword("CASE") {
             return self.case(start);
         }
-        self.refuse(&["EXISTS"])?;
-        if matches!(self.peek_at(1), Token::Number(..) | Token::SingleQuotedString(_)) {
-            self.refuse(&["INTERVAL"])?;
+        if let Some(typed) = self.typed_literal(start)? {
+            return Ok(typed);
         }
         match (self.peek(), self.peek_at(1)) {
             (Token::Word(_), Token::LParen) if !self.at("FROM") => self.function(start),
@@ -54,7 +55,10 @@ impl Parser<'_> {
     }
 
     pub(super) fn at_subquery(&self) -> bool {
-        self.peek() == &Token::LParen && self.at_query(1)
+        let starts_union = || {
+            self.peek_at(1) == &Token::LParen && self.at_query(2) && self.is_one_of(self.past_brackets(1), &["UNION"])
+        };
+        self.peek() == &Token::LParen && (self.at_query(1) || starts_union())
     }
 
     pub(super) fn literal(&mut self) -> Result<Option<Literal>> {
@@ -84,49 +88,39 @@ impl Parser<'_> {
         let mut parts = vec![self.ident()?.name];
         while matches!(self.peek_at(1), Token::Word(_) | Token::Mul) && self.eat(&Token::Period) {
             if self.eat(&Token::Mul) {
-                return self.node(ExprKind::Wildcard(parts.pop()), start);
+                return self.wildcard(parts.pop(), start);
             }
             parts.push(self.ident()?.name);
         }
         self.node(ExprKind::Name(parts), start)
     }
 
-    fn function(&mut self, start: Span) -> Result<Expr> {
-        let mut name = self.ident()?.name;
-        self.expect(&Token::LParen)?;
-        if name.eq_ignore_ascii_case("CAST") {
-            return self.cast(start);
+    /// After `*`.
+    fn wildcard(&mut self, table: Option<String>, start: Span) -> Result<Expr> {
+        let mut wildcard = Wildcard { table, ..Wildcard::default() };
+        let replacement = |parser: &mut Self| {
+            let expr = parser.expr()?;
+            parser.expect_keyword("AS")?;
+            Ok((parser.ident()?, expr))
+        };
+        loop {
+            self.refuse(&["APPLY", "EXCEPT STRICT", "REPLACE STRICT"])?;
+            if !self.at_query(1) && !self.at_query(2) && self.keyword("EXCEPT") {
+                wildcard.except.extend(self.one_or_list(Self::ident)?);
+            } else if self.keyword("REPLACE") {
+                wildcard.replace.extend(self.one_or_list(replacement)?);
+            } else {
+                return self.node(ExprKind::Wildcard(Box::new(wildcard)), start);
+            }
         }
-        if self.keyword("DISTINCT") {
-            name.push_str("Distinct");
-        }
-        let arguments = self.list_until(&Token::RParen, Self::argument)?;
-        if self.peek() == &Token::LParen {
-            return Err(SyntaxError::unsupported("aggregate functions with parameters", self.since(start)));
-        }
-        if self.at("OVER") {
-            return Err(SyntaxError::unsupported("window functions", start.to(self.span())));
-        }
-        self.call(&name, arguments, start)
     }
 
-    fn argument(&mut self) -> Result<Expr> {
-        let start = self.span();
-        let names = (1..).take_while(|&ahead| matches!(self.peek_at(ahead), Token::Word(_) | Token::Comma));
-        let parameters = if self.peek_at(1) == &Token::Arrow {
-            vec![self.ident()?]
-        } else if self.peek() == &Token::LParen && self.peek_at(names.count() + 2) == &Token::Arrow {
-            self.parenthesized(|parser| parser.list(Self::ident))?
-        } else {
-            return self.aliased_expr();
-        };
-        self.expect(&Token::Arrow)?;
-        let body = Box::new(self.expr()?);
-        self.node(ExprKind::Lambda(parameters.into_iter().map(|ident| ident.name).collect(), body), start)
+    fn one_or_list<T>(&mut self, item: fn(&mut Self) -> Result<T>) -> Result<Vec<T>> {
+        if self.eat(&Token::LParen) { self.list_until(&Token::RParen, item) } else { Ok(vec![item(self)?]) }
     }
 
     /// After `CAST(`: either `x AS Type)` or `x, 'Type')`.
-    fn cast(&mut self, start: Span) -> Result<Expr> {
+    pub(super) fn cast(&mut self, start: Span) -> Result<Expr> {
         let value = Box::new(self.expr()?);
         let data_type = if self.keyword("AS") {
             self.type_name()?

@@ -1,24 +1,11 @@
-//! Window functions, LIMIT BY, ARRAY JOIN and `generateRandom`.
+//! Window functions, LIMIT BY, ARRAY JOIN and the table functions that make up rows.
 
-use std::rc::Rc;
+mod array_join;
+mod generate;
+mod limit_by;
+mod window;
 
-use super::{Blocks, Emitter};
-use crate::context::Context;
-use crate::error::{Error, Result};
-use crate::plan::steps::{ArrayJoin, Generator, LimitBy, Window};
-
-pub(super) async fn window(_: Blocks<'_>, _: &Window, _: &Rc<Context>, _: Emitter) -> Result<()> {
-    Err(Error::unsupported("window functions"))
-}
-
-pub(super) async fn limit_by(_: Blocks<'_>, _: &LimitBy, _: &Rc<Context>, _: Emitter) -> Result<()> {
-    Err(Error::unsupported("LIMIT BY"))
-}
-
-pub(super) async fn array_join(_: Blocks<'_>, _: &ArrayJoin, _: &Rc<Context>, _: Emitter) -> Result<()> {
-    Err(Error::unsupported("ARRAY JOIN"))
-}
-
-pub(super) async fn generate(_: &Generator, _: &Rc<Context>, _: Emitter) -> Result<()> {
-    Err(Error::unsupported("generateRandom"))
-}
+pub(super) use self::array_join::array_join;
+pub(super) use self::generate::generate;
+pub(super) use self::limit_by::limit_by;
+pub(super) use self::window::window;
