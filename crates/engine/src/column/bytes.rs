@@ -1,12 +1,11 @@
 //! What a column would weigh in ClickHouse, whose layout is close to Arrow's but not the same.
 
 use arrow_array::cast::AsArray;
-use arrow_buffer::ToByteSlice;
 use hashbrown::HashSet;
 
 use super::Column;
 use crate::profile::Profile;
-use crate::types::{DataType, Layout, with_native};
+use crate::types::{DataType, Layout};
 
 /// ClickHouse's offsets are 64-bit.
 const OFFSET_BYTES: u64 = 8;
@@ -80,7 +79,7 @@ impl Column {
     /// Every block of a scan is weighed, so this reads only as many rows as it needs. A very rare value may be missed.
     fn distinct_values(&self) -> Self {
         let (bytes, width) = match self.data_type.layout() {
-            Layout::Fixed(number) => (with_native!(number, T => self.values::<T>().to_byte_slice()), number.width()),
+            Layout::Fixed(number) => (self.value_bytes(), number.width()),
             _ => (&[][..], 0),
         };
         let value = |row: usize| if width > 0 { &bytes[row * width..][..width] } else { self.strings().value(row) };

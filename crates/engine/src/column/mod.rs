@@ -17,14 +17,16 @@ use std::sync::Arc;
 
 use arrow_array::cast::AsArray;
 use arrow_array::{Array, ArrayRef, BinaryArray, ListArray, PrimitiveArray, StructArray};
-use arrow_buffer::{BooleanBuffer, NullBuffer, OffsetBuffer, ScalarBuffer};
+use arrow_buffer::{BooleanBuffer, NullBuffer, OffsetBuffer, ScalarBuffer, ToByteSlice};
 use arrow_schema::Field;
 
 pub(crate) use bytes::{ByteBuffer, Holds};
+pub(crate) use calendar::write_padded;
 pub(crate) use cast::without_padding;
 pub(crate) use order::{Comparator, SortKey, comparator, ranking, sorted_order};
 pub(crate) use row_key::row_keys;
 pub use text::Quoting;
+pub(crate) use text::write_float;
 
 use crate::error::{ErrorCode, Result};
 use crate::types::{DataType, Layout, Native, with_native};
@@ -143,6 +145,12 @@ impl Column {
             8 => self.array.as_primitive::<<T as Native>::Arrow>().values().inner().clone().into(),
             _ => self.values::<T>().iter().map(|value| value.raw_bits()).collect(),
         })
+    }
+
+    /// The values of a number column, one after another, as ClickHouse holds them.
+    pub(crate) fn value_bytes(&self) -> &[u8] {
+        let Layout::Fixed(number) = self.data_type.layout() else { unreachable!("{} is no number", self.data_type) };
+        with_native!(number, T => self.values::<T>().to_byte_slice())
     }
 
     pub(crate) fn strings(&self) -> &BinaryArray {

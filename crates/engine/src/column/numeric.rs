@@ -23,6 +23,11 @@ impl Column {
             {
                 refuse(ErrorCode::IllegalColumn)
             }
+            (DataType::Interval(from), DataType::Interval(to)) if from.counts_months() == to.counts_months() => {
+                let counts = self.values::<i64>();
+                each(&|row| Ok(i128::from(counts[row]) * i128::from(from.length()) / i128::from(to.length())))
+            }
+            (_, DataType::Interval(_)) if from.number().is_some() => self.convert_numeric(&DataType::INT64, on_failure),
             (_, DataType::Bool) => Ok(Self::of_flags(self.truths().iter())),
             (DataType::Enum(from), DataType::Enum(to)) if renumbers(from, to) => refuse(ErrorCode::CannotConvertType),
             (_, DataType::Enum(members)) => {

@@ -18,6 +18,7 @@ impl Column {
                 self.convert_rows(to, on_failure, &|row| parse_float(text(row)?))
             }
             DataType::Number(number) => each(&|text| parse_integer(text, *number, on_failure)),
+            DataType::Interval(_) => each(&|text| parse_integer(text, Number::Int64, on_failure)),
             DataType::Decimal(decimal) => each(&|text| parse_decimal(text, decimal.full())),
             DataType::Temporal(temporal) => each(&|text| parse_temporal(text, *temporal)),
             DataType::Uuid => each(&|text| parse_uuid(text).ok_or(ErrorCode::CannotParseUuid)),

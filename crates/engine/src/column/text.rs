@@ -1,6 +1,6 @@
 //! Values as ClickHouse prints them.
 
-use std::io::{self, Write};
+use std::io::Write;
 
 use arrow_array::cast::AsArray;
 
@@ -42,7 +42,9 @@ impl Column {
             DataType::Bool => out.extend_from_slice(if self.values::<u8>()[row] == 0 { b"false" } else { b"true" }),
             DataType::Number(Number::Float32) => write_float(self.values::<f32>()[row], out),
             DataType::Number(Number::Float64) => write_float(self.values::<f64>()[row], out),
-            DataType::Number(_) => out.extend_from_slice(itoa::Buffer::new().format(self.integer(row)).as_bytes()),
+            DataType::Number(_) | DataType::Interval(_) => {
+                out.extend_from_slice(itoa::Buffer::new().format(self.integer(row)).as_bytes())
+            }
             DataType::Decimal(decimal) => write_decimal(self.integer(row), decimal.scale, out),
             DataType::Temporal(temporal) => {
                 quoted(quoting, out, |out| write_temporal(self.integer(row), *temporal, out))
@@ -68,10 +70,10 @@ impl Column {
     }
 }
 
-fn quoted(quoting: Quoting, out: &mut Vec<u8>, write: impl FnOnce(&mut Vec<u8>) -> io::Result<()>) {
+fn quoted(quoting: Quoting, out: &mut Vec<u8>, write: impl FnOnce(&mut Vec<u8>)) {
     let quote = (quoting == Quoting::Quoted).then_some(b'\'');
     out.extend(quote);
-    write(out).expect("writing to memory cannot fail");
+    write(out);
     out.extend(quote);
 }
 
@@ -83,9 +85,10 @@ fn write_decimal(units: i128, scale: u8, out: &mut Vec<u8>) {
     out.extend_from_slice(text.trim_end_matches('0').trim_end_matches('.').as_bytes());
 }
 
-fn write_uuid(value: i128, out: &mut Vec<u8>) -> io::Result<()> {
+fn write_uuid(value: i128, out: &mut Vec<u8>) {
     let digits = format!("{:032x}", value.rotate_left(64));
     write!(out, "{}-{}-{}-{}-{}", &digits[..8], &digits[8..12], &digits[12..16], &digits[16..20], &digits[20..])
+        .expect("writing to memory cannot fail");
 }
 
 fn write_list<'a>([open, close]: [u8; 2], items: impl Iterator<Item = (&'a Column, usize)>, out: &mut Vec<u8>) {
@@ -113,12 +116,11 @@ fn write_string(bytes: &[u8], quoting: Quoting, out: &mut Vec<u8>) {
                 _ => out.push(byte),
             }
         }
-        Ok(())
     });
 }
 
 /// The shortest digits that read back the same, with an exponent only for the very large and very small.
-fn write_float<T: Native + std::fmt::Display + std::fmt::LowerExp>(value: T, out: &mut Vec<u8>) {
+pub(crate) fn write_float<T: Native + std::fmt::Display + std::fmt::LowerExp>(value: T, out: &mut Vec<u8>) {
     let size = value.as_f64().abs();
     let ordinary = T::from_f64(1e-6).as_f64()..T::from_f64(1e21).as_f64();
     let written = match size {

@@ -3,7 +3,7 @@
 //! The layout is that of ClickHouse's Native format, so a spill is about as large as ClickHouse's before compression:
 //! a null map of a byte a row, fixed-width values as they are, each string after its length, each array's end offset.
 
-use arrow_buffer::{Buffer, ScalarBuffer, ToByteSlice};
+use arrow_buffer::{Buffer, ScalarBuffer};
 
 use super::{Column, offsets};
 use crate::error::Result;
@@ -14,7 +14,7 @@ pub(crate) fn write(column: &Column, out: &mut Vec<u8>) {
         out.extend((0..column.len()).map(|row| u8::from(column.is_null(row))));
     }
     match column.data_type.layout() {
-        Layout::Fixed(number) => with_native!(number, T => out.extend_from_slice(column.values::<T>().to_byte_slice())),
+        Layout::Fixed(_) => out.extend_from_slice(column.value_bytes()),
         Layout::Bytes => {
             let strings = column.strings();
             for row in 0..column.len() {

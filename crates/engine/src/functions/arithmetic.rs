@@ -1,11 +1,10 @@
 //! Arithmetic and bit functions. Integers are computed in 64 bits and cut to the result type, so they wrap as in C++.
 
 use super::kernel::zip;
-use super::{Arguments, Function, decimal, strict, temporal};
+use super::{Arguments, Function, date, decimal, strict};
 use crate::column::Column;
 use crate::error::{Error, ErrorCode, Result};
 use crate::expr::Expr;
-use crate::join::hashing::mix;
 use crate::types::{DataType, Number};
 
 pub(super) const FUNCTIONS: &[Function] = &[
@@ -24,7 +23,6 @@ pub(super) const FUNCTIONS: &[Function] = &[
     strict(&["bitShiftRight"], 2..=2, |args| {
         shift(args, |value, by, signed| if signed { (value as i64 >> by) as u64 } else { value >> by })
     }),
-    strict(&["intHash64"], 1..=1, int_hash_64),
 ];
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -36,8 +34,8 @@ pub(super) enum Operator {
 }
 
 fn operate(mut args: Arguments, operator: Operator) -> Result<Expr> {
-    if args.either(|each| each.temporal().is_some()) {
-        return temporal::operate(args, operator);
+    if args.either(date::is_calendar_operand) {
+        return date::operate(args, operator);
     }
     if args.either(DataType::is_float) {
         args.decimals_to_floats()?;
@@ -161,6 +159,7 @@ fn unary(
 ) -> Result<Expr> {
     let result = match args.plain(0).decimal() {
         Some(decimal) => DataType::Decimal(decimal),
+        None if args.plain(0).interval().is_some() && args.name == "negate" => args.plain(0).clone(),
         None => DataType::Number(result(args.number(0)?)),
     };
     args.returns(result.clone(), move |columns, _| {
@@ -190,15 +189,5 @@ fn shift(args: Arguments, shift: impl Fn(u64, u64, bool) -> u64 + 'static) -> Re
             return Err(ErrorCode::ArgumentOutOfBound.because("Cannot shift by a negative number of bits"));
         }
         Ok(zip(columns, |word, by| if by < bits { shift(word, by, value.is_signed()) } else { 0 }))
-    })
-}
-
-fn int_hash_64(args: Arguments) -> Result<Expr> {
-    const SALT: u64 = 0x4CF2_D2BA_AE6D_A887;
-    if args.number_or_ticks(0)?.is_float() {
-        return Err(args.illegal());
-    }
-    as_words(args, Number::UInt64, |columns| {
-        Ok(columns[0].widened::<u64>().iter().map(|value| mix(value ^ SALT)).collect())
     })
 }

@@ -7,7 +7,7 @@ use joinscope_sql::Span;
 
 use super::{cast, common_type_of};
 use crate::block::Block;
-use crate::column::Column;
+use crate::column::{Column, Quoting};
 use crate::error::{Error, ErrorCode, Result};
 use crate::expr::{Body, Call, Expr};
 use crate::types::{DataType, Number};
@@ -68,6 +68,46 @@ impl Arguments {
 
     pub fn integer(&self, index: usize) -> Result<Number> {
         self.plain(index).number().filter(|number| !number.is_float()).ok_or_else(|| self.illegal())
+    }
+
+    /// Checks that all the arguments from `first` on are integers.
+    pub fn integers(&self, first: usize) -> Result<()> {
+        (first..self.len()).try_for_each(|index| self.integer(index).map(|_| ()))
+    }
+
+    /// A number or a decimal.
+    pub fn quantity(&self, index: usize) -> Result<()> {
+        if self.plain(index).decimal().is_some() { Ok(()) } else { self.number(index).map(|_| ()) }
+    }
+
+    /// The one row of an argument that must be known while planning.
+    pub fn constant(&self, index: usize, what: &str) -> Result<Column> {
+        if !self[index].columns().is_empty() || self[index].is_deferred() {
+            return Err(ErrorCode::IllegalColumn.because(format!("{what} must be a constant in {}", self.name)));
+        }
+        self[index].constant_value(what)
+    }
+
+    pub fn constant_text(&self, index: usize, what: &str) -> Result<String> {
+        self.string(index)?;
+        Ok(self.constant(index, what)?.text(0, Quoting::Raw))
+    }
+
+    pub fn constant_integer(&self, index: usize, what: &str) -> Result<i64> {
+        self.integer(index)?;
+        Ok(self.constant(index, what)?.widened()[0])
+    }
+
+    /// A tuple's fields, or any other argument alone.
+    pub fn parts(&self, index: usize) -> Result<Vec<Expr>> {
+        let DataType::Tuple(fields) = self.plain(index) else { return Ok(vec![self[index].clone()]) };
+        let field = |position| {
+            self.call(
+                "tupleElement",
+                [&self[index], &Expr::constant(Column::of_numbers(DataType::UINT64, vec![position]))],
+            )
+        };
+        (1..=fields.len() as u64).map(field).collect()
     }
 
     pub fn string(&self, index: usize) -> Result<()> {

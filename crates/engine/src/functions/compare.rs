@@ -22,6 +22,9 @@ pub(super) const FUNCTIONS: &[Function] = &[
     null_aware(&["between"], 3..=3, |args| bounds(&args, "and", ["greaterOrEquals", "lessOrEquals"])),
     null_aware(&["notBetween"], 3..=3, |args| bounds(&args, "or", ["less", "greater"])),
     null_aware(&["isNotDistinctFrom"], 2..=2, is_not_distinct_from),
+    null_aware(&["isDistinctFrom"], 2..=2, |args| {
+        args.call("not", [&args.call("isNotDistinctFrom", [&args[0], &args[1]])?])
+    }),
     null_aware(&["least", "LEAST"], 1..=ANY, |args| extreme(args, Ordering::Less)),
     null_aware(&["greatest", "GREATEST"], 1..=ANY, |args| extreme(args, Ordering::Greater)),
 ];
@@ -67,6 +70,7 @@ fn compare(mut args: Arguments, accepts: Accepts) -> Result<Expr> {
     let types = [args.plain(0), args.plain(1)];
     match types {
         [left, right] if left.temporal().and(right.temporal()).is_some() => {}
+        [DataType::Interval(_), DataType::Interval(_)] => {}
         [left, right] if let (Some(left), Some(right)) = (quantity(left), quantity(right)) => {
             return compare_quantities(args, accepts, [left, right]);
         }
@@ -116,6 +120,7 @@ fn quantity(data_type: &DataType) -> Option<Number> {
     match data_type {
         DataType::Decimal(decimal) => Some(decimal.number()),
         DataType::Temporal(time) if !time.is_date() => Some(time.number()),
+        DataType::Interval(_) => Some(Number::Int64),
         other => other.number_or_enum(),
     }
 }

@@ -120,7 +120,7 @@ fn convert(mut args: Arguments, target: Target, finish: fn(Arguments, DataType) 
     finish(args, result)
 }
 
-fn to(args: Arguments, result: DataType) -> Result<Expr> {
+pub(super) fn to(args: Arguments, result: DataType) -> Result<Expr> {
     check_convertible(args.plain(0), &result)?;
     args.returns(result.clone(), move |columns, _| columns[0].cast(&result))
 }

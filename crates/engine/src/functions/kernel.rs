@@ -1,7 +1,11 @@
-//! Reading arguments that may be constants, which come as a single row.
+//! Reading arguments that may be constants, which come as a single row, and writing results of bounded size.
 
 use crate::column::Column;
+use crate::error::{ErrorCode, Result};
 use crate::types::Native;
+
+/// For one block of a function that can make much text from little. ClickHouse has this bound on each string.
+const MAX_TEXT_BYTES: usize = 1 << 30;
 
 /// Where to read `row` from an argument of `length` rows.
 pub(super) fn row_of(length: usize, row: usize) -> usize {
@@ -18,6 +22,12 @@ pub(super) fn reader<T: Native>(column: &Column) -> impl Fn(usize) -> T {
     move |row| values[row_of(values.len(), row)]
 }
 
+/// The same for a number or a decimal, by the value that it stands for.
+pub(super) fn float_reader(column: &Column) -> impl Fn(usize) -> f64 {
+    let values = column.as_floats();
+    move |row| values[row_of(values.len(), row)]
+}
+
 /// Combines two number arguments as `T`.
 pub(super) fn zip<T: Native, R>(arguments: &[Column], combine: impl Fn(T, T) -> R) -> Vec<R> {
     zip_values(&arguments[0].widened(), &arguments[1].widened(), combine)
@@ -29,5 +39,23 @@ pub(super) fn zip_values<T: Native, R>(left: &[T], right: &[T], combine: impl Fn
         (left, &[right]) => left.iter().map(|&left| combine(left, right)).collect(),
         (&[left], right) => right.iter().map(|&right| combine(left, right)).collect(),
         (left, right) => left.iter().zip(right).map(|(&left, &right)| combine(left, right)).collect(),
+    }
+}
+
+/// A String column whose value for each row is whatever `write` appends.
+pub(super) fn strings(rows: usize, write: &mut dyn FnMut(usize, &mut Vec<u8>) -> Result<()>) -> Result<Column> {
+    let mut outcome = Ok(());
+    let column = Column::of_strings(rows, |row, out| {
+        if outcome.is_ok() {
+            outcome = write(row, out).and_then(|()| check_text_size(out.len()));
+        }
+    });
+    outcome.and(column)
+}
+
+pub(super) fn check_text_size(bytes: usize) -> Result<()> {
+    match bytes {
+        ..=MAX_TEXT_BYTES => Ok(()),
+        _ => Err(ErrorCode::TooLargeStringSize.because("This would make over 1 GiB of text for one block")),
     }
 }

@@ -7,12 +7,16 @@ mod call;
 mod compare;
 mod conditional;
 mod convert;
+mod date;
 mod decimal;
+mod hash;
 mod higher_order;
 mod kernel;
 mod logic;
+mod math;
+mod readable;
+mod round;
 mod string;
-mod temporal;
 
 use std::ops::RangeInclusive;
 
@@ -52,19 +56,26 @@ const fn null_aware(
     Function { names, arity, strict: false, bind }
 }
 
-const FAMILIES: &[&[Function]] = &[
-    arithmetic::FUNCTIONS,
-    array::FUNCTIONS,
-    compare::FUNCTIONS,
-    conditional::FUNCTIONS,
-    convert::FUNCTIONS,
-    higher_order::FUNCTIONS,
-    logic::FUNCTIONS,
-    string::FUNCTIONS,
+/// By the titles that the SQL reference lists them under.
+const FAMILIES: &[(&str, &[&[Function]])] = &[
+    ("Arithmetic and bits", &[arithmetic::FUNCTIONS]),
+    ("Rounding and maths", &[round::FUNCTIONS, math::FUNCTIONS]),
+    ("Comparison and logic", &[compare::FUNCTIONS, logic::FUNCTIONS]),
+    ("Conditions and NULL", &[conditional::FUNCTIONS]),
+    ("Conversion", &[convert::FUNCTIONS]),
+    ("Parts of dates", date::PARTS),
+    ("Rounding dates", date::ROUNDING),
+    ("Date arithmetic", date::ARITHMETIC),
+    ("Converting dates", date::CONVERSION),
+    ("Strings", &[string::FUNCTIONS]),
+    ("Readable numbers", &[readable::FUNCTIONS]),
+    ("Arrays and tuples", &[array::FUNCTIONS]),
+    ("Arrays, with a lambda", &[higher_order::FUNCTIONS]),
+    ("Hashes", &[hash::FUNCTIONS]),
 ];
 
 fn all() -> impl Iterator<Item = &'static Function> {
-    FAMILIES.iter().copied().flatten()
+    FAMILIES.iter().flat_map(|(_, tables)| tables.iter().copied().flatten())
 }
 
 fn find(name: &str) -> Result<&'static Function> {

@@ -41,6 +41,11 @@ fn supertype(types: &[&DataType]) -> Option<DataType> {
         Some(DataType::Temporal(_)) => {
             DataType::Temporal(common_temporal(&plain.iter().map(|each| each.temporal()).collect::<Option<Vec<_>>>()?))
         }
+        Some(DataType::Interval(first)) => {
+            let units =
+                plain.iter().map(|each| each.interval().filter(|unit| unit.counts_months() == first.counts_months()));
+            DataType::Interval(units.min()??)
+        }
         _ if plain.iter().any(|each| each.decimal().is_some()) => DataType::Decimal(common_decimal(&plain)?),
         Some(_) => DataType::Number(common_number(
             &plain.iter().map(|each| each.number_or_enum()).collect::<Option<Vec<_>>>()?,

@@ -3,6 +3,8 @@
 mod common;
 mod decimal;
 mod enumeration;
+mod interval;
+mod moment;
 mod names;
 mod number;
 mod temporal;
@@ -13,6 +15,8 @@ pub(crate) use common::common_type;
 pub use decimal::Decimal;
 pub(crate) use decimal::power_of_ten;
 pub use enumeration::Enum;
+pub use interval::Unit;
+pub(crate) use moment::Moment;
 pub use number::Number;
 pub(crate) use number::{Native, with_native};
 pub use temporal::Temporal;
@@ -26,6 +30,7 @@ pub enum DataType {
     Number(Number),
     Decimal(Decimal),
     Temporal(Temporal),
+    Interval(Unit),
     Enum(Rc<Enum>),
     Uuid,
     String,
@@ -61,6 +66,7 @@ impl DataType {
             Self::Number(number) => Layout::Fixed(*number),
             Self::Decimal(decimal) => Layout::Fixed(decimal.number()),
             Self::Temporal(temporal) => Layout::Fixed(temporal.number()),
+            Self::Interval(_) => Layout::Fixed(Number::Int64),
             Self::Enum(members) => Layout::Fixed(members.number),
             Self::Uuid => Layout::Fixed(Number::Int128),
             Self::String | Self::FixedString(_) => Layout::Bytes,
@@ -114,6 +120,10 @@ impl DataType {
 
     pub(crate) fn temporal(&self) -> Option<Temporal> {
         if let Self::Temporal(temporal) = self.plain() { Some(*temporal) } else { None }
+    }
+
+    pub(crate) fn interval(&self) -> Option<Unit> {
+        if let Self::Interval(unit) = self.plain() { Some(*unit) } else { None }
     }
 
     /// The digits after the point of a Decimal or a DateTime64, which ClickHouse holds as one.

@@ -8,29 +8,32 @@ use joinscope_sql::ast::{Literal, TypeArgument, TypeName};
 use super::{DataType, Decimal, Enum, Number, Temporal};
 use crate::error::{At, Error, ErrorCode, Result};
 
-/// Names from other databases that ClickHouse accepts in any letter case.
-const ALIASES: &[(&str, &str)] = &[
-    ("BIGINT", "Int64"),
-    ("BOOL", "Bool"),
-    ("BOOLEAN", "Bool"),
-    ("DATE", "Date"),
-    ("DATE32", "Date32"),
-    ("DATETIME", "DateTime"),
-    ("DATETIME64", "DateTime64"),
-    ("DEC", "Decimal"),
-    ("DECIMAL", "Decimal"),
-    ("DOUBLE", "Float64"),
-    ("ENUM", "Enum"),
-    ("FLOAT", "Float32"),
-    ("INT", "Int32"),
-    ("INTEGER", "Int32"),
-    ("NUMERIC", "Decimal"),
-    ("REAL", "Float32"),
-    ("SMALLINT", "Int16"),
-    ("TEXT", "String"),
-    ("TIMESTAMP", "DateTime"),
-    ("TINYINT", "Int8"),
-    ("VARCHAR", "String"),
+/// The names that ClickHouse accepts in any letter case, most of them from other databases.
+const ALIASES: &[(&str, &[&str])] = &[
+    ("Bool", &["BOOL", "BOOLEAN"]),
+    ("Int8", &["TINYINT", "TINYINT SIGNED", "BYTE", "INT1"]),
+    ("Int16", &["SMALLINT", "SMALLINT SIGNED"]),
+    ("Int32", &["INT", "INTEGER", "MEDIUMINT", "INT SIGNED", "INTEGER SIGNED", "MEDIUMINT SIGNED"]),
+    ("Int64", &["BIGINT", "BIGINT SIGNED", "SIGNED"]),
+    ("UInt8", &["TINYINT UNSIGNED"]),
+    ("UInt16", &["SMALLINT UNSIGNED", "YEAR"]),
+    ("UInt32", &["INT UNSIGNED", "INTEGER UNSIGNED", "MEDIUMINT UNSIGNED"]),
+    ("UInt64", &["BIGINT UNSIGNED", "UNSIGNED", "BIT"]),
+    ("Float32", &["FLOAT", "REAL", "SINGLE"]),
+    ("Float64", &["DOUBLE", "DOUBLE PRECISION"]),
+    ("Decimal", &["DECIMAL", "DEC", "NUMERIC", "FIXED"]),
+    ("Decimal32", &["DECIMAL32"]),
+    ("Decimal64", &["DECIMAL64"]),
+    ("Decimal128", &["DECIMAL128"]),
+    ("Date", &["DATE"]),
+    ("Date32", &["DATE32"]),
+    ("DateTime", &["DATETIME", "DATETIME32", "TIMESTAMP"]),
+    ("DateTime64", &["DATETIME64"]),
+    ("Enum", &["ENUM"]),
+    ("FixedString", &["BINARY"]),
+    ("String", &["CHAR", "NCHAR", "CHARACTER", "VARCHAR", "VARCHAR2", "NVARCHAR", "CHAR VARYING", "CHARACTER VARYING"]),
+    ("String", &["TEXT", "TINYTEXT", "MEDIUMTEXT", "LONGTEXT", "CLOB"]),
+    ("String", &["BLOB", "TINYBLOB", "MEDIUMBLOB", "LONGBLOB", "BYTEA", "VARBINARY"]),
 ];
 
 /// The starts of the names of ClickHouse's other types.
@@ -86,8 +89,9 @@ const MAX_FIXED_STRING_BYTES: i128 = 256;
 
 impl DataType {
     pub(crate) fn from_name(written: &TypeName) -> Result<Self> {
-        let alias = ALIASES.iter().find(|(alias, _)| written.name.eq_ignore_ascii_case(alias));
-        let name = alias.map_or(written.name.as_str(), |(_, name)| name);
+        let alias =
+            ALIASES.iter().find(|(_, aliases)| aliases.iter().any(|alias| written.name.eq_ignore_ascii_case(alias)));
+        let name = alias.map_or(written.name.as_str(), |(name, _)| name);
         let inner_types = || -> Result<Vec<Self>> {
             let inner = written.arguments.iter().map(|argument| match argument {
                 TypeArgument::Type(inner) => Self::from_name(inner),
@@ -131,6 +135,7 @@ impl DataType {
             _ if UNSUPPORTED.iter().any(|start| name.starts_with(start)) => {
                 Err(Error::unsupported(format_args!("the type {name}")))
             }
+            _ if let Some(Ok(unit)) = name.strip_prefix("Interval").map(str::parse) => Ok(Self::Interval(unit)),
             _ if let Ok(number) = name.parse::<Number>() => Ok(Self::Number(number)),
             _ => Err(ErrorCode::UnknownType
                 .because(format!("There is no type {name}"))
@@ -190,6 +195,7 @@ impl Display for DataType {
             Self::Number(number) => number.fmt(f),
             Self::Decimal(Decimal { precision, scale }) => write!(f, "Decimal({precision}, {scale})"),
             Self::Temporal(temporal) => temporal.fmt(f),
+            Self::Interval(unit) => write!(f, "Interval{unit}"),
             Self::Enum(members) => {
                 let spelled = |(name, value): (&str, _)| format!("{} = {value}", Literal::String(name.into()));
                 let list = members.members().map(spelled).collect::<Vec<_>>().join(", ");

@@ -34,6 +34,11 @@ impl Temporal {
         }
     }
 
+    /// The same, for a scale that is known to be valid.
+    pub(crate) fn of_scale(scale: Option<u8>, names_zone: bool) -> Self {
+        scale.map_or(Self::DateTime { names_zone }, |scale| Self::DateTime64 { scale, names_zone })
+    }
+
     pub(crate) fn number(self) -> Number {
         match self {
             Self::Date => Number::UInt16,
