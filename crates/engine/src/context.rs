@@ -10,9 +10,11 @@ use joinscope_trace::{Algorithm, JoinStats, Stats};
 use web_time::Instant;
 
 use crate::error::Result;
+use crate::exec::{Meter, MeteredPlan};
 use crate::host::{Host, ReadProgress};
 use crate::ledger::Ledger;
 use crate::observer::Recorder;
+use crate::plan::{NodeKey, QueryPlan};
 use crate::profile::Profile;
 use crate::settings::Settings;
 use crate::spill::SharedStore;
@@ -27,8 +29,7 @@ pub(crate) struct Context {
     progress: Cell<ReadProgress>,
     bytes_read: Cell<u64>,
     joins: RefCell<BTreeMap<usize, Rc<RefCell<JoinStats>>>>,
-    /// Which of `joins` are neither IN nor `dictGet`.
-    pub real_joins: RefCell<Vec<usize>>,
+    plan: OnceCell<MeteredPlan>,
     notices: RefCell<Vec<String>>,
     started: Instant,
     paused: Cell<Duration>,
@@ -49,7 +50,7 @@ impl Context {
             progress: Cell::default(),
             bytes_read: Cell::default(),
             joins: RefCell::default(),
-            real_joins: RefCell::default(),
+            plan: OnceCell::new(),
             started: Instant::now(),
             paused: Cell::default(),
         })
@@ -79,6 +80,12 @@ impl Context {
     pub fn count_read(&self, rows: usize, bytes: u64) {
         self.progress.update(|so_far| ReadProgress { rows_read: so_far.rows_read + rows as u64, ..so_far });
         self.bytes_read.update(|so_far| so_far + bytes);
+        if let Some(meter) = self.ledger.meter() {
+            meter.count(|figures| {
+                figures.rows_read += rows as u64;
+                figures.bytes_read += bytes;
+            });
+        }
     }
 
     /// A join, an IN or a `dictGet` updates its figures as it goes, so that a run that fails still has them.
@@ -101,8 +108,18 @@ impl Context {
         self.notices.borrow().clone()
     }
 
+    pub fn begin_plan(&self, query: &QueryPlan) {
+        self.plan.get_or_init(|| MeteredPlan::new(query));
+    }
+
+    /// `None` for a projection, whose work counts as that of the step which it feeds.
+    pub fn meter(&self, node: NodeKey) -> Option<Rc<Meter>> {
+        self.plan.get()?.meter(node)
+    }
+
+    /// The plan, with what each step has done so far.
     pub fn plan_report(&self) -> Option<PlanReport> {
-        None
+        self.plan.get().map(|plan| plan.report(&self.tracked()))
     }
 
     pub fn stats(&self) -> Stats {
@@ -114,7 +131,7 @@ impl Context {
             joins: self
                 .tracked()
                 .into_iter()
-                .filter(|(ordinal, _)| self.real_joins.borrow().contains(ordinal))
+                .filter(|(ordinal, _)| self.plan.get().is_some_and(|plan| plan.is_join(*ordinal)))
                 .map(|(_, stats)| stats)
                 .collect(),
         }

@@ -1,11 +1,12 @@
 //! One query's memory, in the bytes that ClickHouse would hold. Every limit and every spill is decided from it.
 
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
 use joinscope_trace::{Memory, Owner, units};
 
 use crate::error::{ErrorCode, Result};
+use crate::exec::Meter;
 
 #[derive(Debug, Default)]
 pub(crate) struct Ledger {
@@ -17,6 +18,8 @@ pub(crate) struct Ledger {
     query_limit: Option<u64>,
     /// What is left of `joinscope_capacity` beside the tables.
     room_bytes: u64,
+    /// Of the step that is running.
+    meter: RefCell<Option<Rc<Meter>>>,
 }
 
 /// Bytes held until this is dropped.
@@ -26,6 +29,7 @@ pub(crate) struct Reservation {
     owner: Owner,
     bytes: u64,
     tally: Option<Tally>,
+    meter: Option<Rc<Meter>>,
 }
 
 /// The sum of some reservations, such as those that make up one join's bytes.
@@ -55,12 +59,24 @@ impl Ledger {
         self.refused.get()
     }
 
+    pub fn meter(&self) -> Option<Rc<Meter>> {
+        self.meter.borrow().clone()
+    }
+
+    /// What `work` opens counts on `meter` for as long as it is held. With none, it goes to the step that is running.
+    pub fn on_behalf_of<T>(&self, meter: &Option<Rc<Meter>>, work: impl FnOnce() -> T) -> T {
+        let outer = self.meter.replace(meter.clone().or_else(|| self.meter()));
+        let result = work();
+        self.meter.replace(outer);
+        result
+    }
+
     pub fn open(self: &Rc<Self>, owner: Owner) -> Reservation {
-        Reservation { ledger: self.clone(), owner, bytes: 0, tally: None }
+        Reservation { ledger: self.clone(), owner, bytes: 0, tally: None, meter: self.meter() }
     }
 
     pub fn open_in(self: &Rc<Self>, tally: &Tally, owner: Owner) -> Reservation {
-        Reservation { ledger: self.clone(), owner, bytes: 0, tally: Some(tally.clone()) }
+        Reservation { ledger: self.clone(), owner, bytes: 0, tally: Some(tally.clone()), meter: self.meter() }
     }
 
     pub fn reserve(self: &Rc<Self>, owner: Owner, bytes: u64) -> Result<Reservation> {
@@ -104,6 +120,9 @@ impl Reservation {
         self.ledger.memory.set(memory);
         if let Some(Tally(sum)) = &self.tally {
             sum.set(sum.get() - self.bytes + bytes);
+        }
+        if let Some(meter) = &self.meter {
+            meter.resize(self.bytes, bytes);
         }
         self.bytes = bytes;
         Ok(())

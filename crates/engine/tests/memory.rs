@@ -70,7 +70,7 @@ fn bucket_counts_equal_clickhouse_s() {
 #[test]
 fn a_resize_that_does_not_fit_fails_with_both_arrays_counted() {
     let sql = format!("{} SETTINGS max_memory_usage = 40000", join_sql("INNER", 129, 1));
-    let (outcome, _) = without_spilling(Version::V24_8).run(&sql, Some(Recording { join: 0, zoom: Zoom::Rows }));
+    let (outcome, _) = without_spilling(Version::V24_8).run(&sql, Some(Recording { join: 1, zoom: Zoom::Rows }));
     assert_eq!(outcome.error.unwrap().code, ErrorCode::MemoryLimitExceeded);
     let Event::Failed { held, .. } = outcome.trace.unwrap().steps.pop().unwrap().event else { panic!("it failed") };
     assert_eq!(held[Owner::Cells], (256 + 1024) * 32);
@@ -80,7 +80,7 @@ fn a_resize_that_does_not_fit_fails_with_both_arrays_counted() {
 fn the_blocks_zoom_keeps_a_bounded_trace_of_many_blocks_and_buckets() {
     let sql = "SELECT count() FROM numbers(100000) AS l JOIN numbers(100000) AS r ON l.number = r.number
                SETTINGS join_algorithm = 'grace_hash', max_bytes_before_external_join = 60000, joinscope_block_rows = 500";
-    let (outcome, rows) = Database::new(Version::V26_12, "").run(sql, Some(Recording { join: 0, zoom: Zoom::Blocks }));
+    let (outcome, rows) = Database::new(Version::V26_12, "").run(sql, Some(Recording { join: 1, zoom: Zoom::Blocks }));
     assert_eq!(rows, "100000\n");
     assert!(outcome.stats.joins[0].buckets >= 256);
     let trace = outcome.trace.unwrap();

@@ -2,19 +2,18 @@
 
 use joinscope_sql::Span;
 use joinscope_sql::ast::{self, ExprKind, Ident, JoinConstraint, JoinKind, Strictness};
-use joinscope_trace::Algorithm;
 
-use super::Binder;
 use super::expr::Names;
 use super::from::Source;
 use super::on::{Constraint, across};
 use super::scope::{Scope, ScopeColumn};
+use super::{Binder, endless};
 use crate::block::ColumnId;
 use crate::column::Column;
 use crate::error::{At, Error, ErrorCode, Result};
 use crate::expr::Expr;
 use crate::functions;
-use crate::plan::{AsofInequality, Clause, JoinInput, JoinKey, JoinPlan, NamedColumn, Plan, Watchable};
+use crate::plan::{AsofInequality, Clause, JoinInput, JoinKey, JoinPlan, NamedColumn, Plan};
 use crate::types::{DataType, Layout, Temporal, common_type};
 use crate::wrong_answer::WrongAnswer;
 
@@ -27,6 +26,7 @@ impl<'a> Binder<'a> {
         filters: &'a [ast::Expr],
         names: &mut Names<'a>,
     ) -> Result<Source> {
+        endless::check(&sides[1].plan, "A join")?;
         let (mut kind, strictness) = self.kind_and_strictness(join)?;
         let (name, span) = (format!("{} ⋈ {}", sides[0].name, sides[1].name), sides[0].span.to(sides[1].span));
         names.set_scope(joined_scope(&sides));
@@ -84,7 +84,7 @@ impl<'a> Binder<'a> {
             }
         }
         let mut scope = joined_scope(&sides);
-        let plan = self.plan_join(sides, (kind, strictness), constraint, join.operator);
+        let plan = self.plan_join(sides, (kind, strictness), constraint, join);
         let merged = using.into_iter().map(|ids| self.merge_using(ids, kind, &mut scope, join.operator));
         let plan = plan.extend(merged.filter_map(Result::transpose).collect::<Result<_>>()?);
         Ok(Source { plan, scope, name, span, dictionary: None })
@@ -121,31 +121,31 @@ impl<'a> Binder<'a> {
     }
 
     fn plan_join(
-        &mut self,
+        &self,
         sides: [Source; 2],
-        (kind, strictness): (JoinKind, Strictness),
+        kind: (JoinKind, Strictness),
         constraint: Constraint,
-        span: Span,
+        join: &ast::Join,
     ) -> Plan {
         let ([left, right], Constraint { clauses: [left_clauses, right_clauses], residual, asof, is_using }) =
             (sides, constraint);
         let (inequality, times) = asof.unzip();
         let [left_time, right_time] = times.map_or([None, None], |times| times.map(Some));
-        let mut plan = JoinPlan {
-            ordinal: self.gathered.watchables.len(),
-            algorithm: Algorithm::Hash,
-            kind,
-            strictness,
-            dictionary: right.dictionary.clone(),
-            left: join_input(left, left_clauses, left_time),
-            right: join_input(right, right_clauses, right_time),
+        let dictionary = right.dictionary.clone();
+        let inputs = [join_input(left, left_clauses, left_time), join_input(right, right_clauses, right_time)];
+        let end = match &join.constraint {
+            JoinConstraint::On(on) => on.span,
+            _ => join.table.span,
+        };
+        let plain = JoinPlan::new(inputs, kind, self.settings.clone(), join.operator.to(end));
+        Plan::Join(Box::new(JoinPlan {
+            dictionary,
             residual,
             asof: inequality,
             is_using,
-        };
-        let watchable = crate::join::choose(&mut plan, &self.settings);
-        self.watch(Watchable { error: watchable.error.map(|error| error.at(span)), ..watchable });
-        Plan::Join(Box::new(plan))
+            is_global: join.is_global,
+            ..plain
+        }))
     }
 
     /// The equalities of a WHERE between a column of each side. ClickHouse makes an INNER join of a CROSS join with them.
@@ -240,7 +240,10 @@ impl<'a> Binder<'a> {
     }
 }
 
-fn join_input(source: Source, clauses: Vec<Clause>, asof: Option<JoinKey>) -> JoinInput {
+fn join_input(mut source: Source, clauses: Vec<Clause>, asof: Option<JoinKey>) -> JoinInput {
+    if let Plan::Scan(scan) = &mut source.plan {
+        scan.is_dictionary = source.dictionary.is_some();
+    }
     let mut columns: Vec<_> = source.scope.columns.into_iter().map(|each| each.column).collect();
     columns.sort_by_key(|column| column.id);
     columns.dedup_by_key(|column| column.id);
@@ -252,6 +255,7 @@ fn join_input(source: Source, clauses: Vec<Clause>, asof: Option<JoinKey>) -> Jo
         column_names: columns.into_iter().map(|column| (column.id, column.name)).collect(),
         name: source.name,
         span: source.span,
+        ..JoinInput::default()
     }
 }
 

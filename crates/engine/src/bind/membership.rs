@@ -7,13 +7,13 @@ use joinscope_sql::Span;
 use joinscope_sql::ast::{self, ExprKind, TableSource};
 use joinscope_trace::{Algorithm, Input, JoinHeading, Matching};
 
-use super::Binder;
 use super::expr::Names;
+use super::{Binder, endless};
 use crate::column::Column;
 use crate::error::{At, ErrorCode, Result};
 use crate::expr::{Body, Call, Expr};
 use crate::functions;
-use crate::join::KeySet;
+use crate::join::{KeySet, SetTest};
 use crate::plan::{NamedColumn, Relation, Subquery, SubqueryResult, Watchable, WatchableKind};
 use crate::types::DataType;
 use crate::wrong_answer::WrongAnswer;
@@ -79,6 +79,7 @@ impl<'a> Binder<'a> {
             let message = "The two sides of IN have different numbers of columns";
             return Err(ErrorCode::NumberOfColumnsDoesntMatch.because(message));
         }
+        endless::check(&relation.plan, "IN")?;
         self.warn_of_set(&value, &relation, written.negated);
         let relation = self.optimized(relation)?;
         let left = names.scope().input_for(&value, value_text);
@@ -99,9 +100,11 @@ impl<'a> Binder<'a> {
             matching: Matching { keys_only: true, ..Matching::default() },
         };
         let cell = Rc::new(OnceCell::new());
-        self.gathered
-            .subqueries
-            .push(Subquery { relation, result: SubqueryResult::Set { ordinal, heading, set: cell.clone() } });
+        self.gathered.subqueries.push(Subquery {
+            relation,
+            result: SubqueryResult::Set { ordinal, heading, set: cell.clone() },
+            span: written.span,
+        });
         self.test_against(value, cell, written)
     }
 
@@ -124,9 +127,7 @@ impl<'a> Binder<'a> {
     fn test_against(&self, value: Expr, cell: Rc<OnceCell<KeySet>>, written: InSet) -> Result<Expr> {
         let (deferred, InSet { set, negated, span }) = (cell.get().is_none(), written);
         let result = DataType::UINT8.nullable_if(value.data_type.is_nullable());
-        let body = Body::Strict(Rc::new(move |columns, _| {
-            cell.get().expect("sets are built first").test(&columns[0], negated)
-        }));
+        let body = Body::Member(Rc::new(SetTest { set: cell, negated }));
         let name = format!("{} {}", written.operator(), set.span.of(self.text)).into();
         Expr::call(result, Call { name, arguments: vec![value], body, deferred, span })
     }
@@ -145,9 +146,11 @@ impl<'a> Binder<'a> {
             several => DataType::Tuple(several.iter().map(|column| column.data_type.clone()).collect()),
         };
         let cell = Rc::new(OnceCell::new());
-        self.gathered
-            .subqueries
-            .push(Subquery { relation, result: SubqueryResult::Scalar(data_type.clone(), cell.clone()) });
+        self.gathered.subqueries.push(Subquery {
+            relation,
+            result: SubqueryResult::Scalar(data_type.clone(), cell.clone()),
+            span,
+        });
         let body = Body::NullAware(Rc::new(move |_, _| Ok(cell.get().expect("subqueries run first").clone())));
         Expr::call(data_type, Call { name: "subquery".into(), arguments: Vec::new(), body, deferred: true, span })
     }

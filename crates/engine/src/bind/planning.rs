@@ -1,7 +1,8 @@
 //! Hands what has been bound to the planner.
 
 use std::cell::OnceCell;
-use std::collections::BTreeMap;
+
+use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use joinscope_sql::Span;
@@ -9,10 +10,10 @@ use joinscope_sql::ast;
 
 use super::Binder;
 use crate::block::ColumnId;
-use crate::error::Result;
+use crate::error::{ErrorCode, Result};
 use crate::expr::Expr;
 use crate::join::{Lookup, LookupPlan};
-use crate::plan::{Plan, QueryPlan, Relation, Subquery, Watchable};
+use crate::plan::{ColumnNames, Notes, Plan, Planner, QueryPlan, Relation, Scan, Subquery, Watchable};
 
 /// The parts of a [`QueryPlan`] that are found along the way.
 #[derive(Default)]
@@ -21,19 +22,23 @@ pub(super) struct Gathered {
     pub lookups: Vec<(LookupPlan, Rc<OnceCell<Lookup>>)>,
     pub watchables: Vec<Watchable>,
     pub notices: Vec<String>,
-    names: BTreeMap<ColumnId, String>,
+    names: ColumnNames,
+    notes: Notes,
 }
 
 impl<'a> Binder<'a> {
     pub fn plan(mut self, query: &'a ast::Query) -> Result<QueryPlan> {
         let main = self.query(query)?;
         let main = self.optimized(main)?;
-        let Gathered { subqueries, lookups, watchables, notices, .. } = self.gathered;
-        Ok(QueryPlan { subqueries, lookups, watchables, notices, main })
+        let Gathered { subqueries, lookups, watchables, notices, names, notes } = self.gathered;
+        Ok(QueryPlan { subqueries, lookups, watchables, notices, main, names, rules: notes.report(&self.settings) })
     }
 
-    pub(super) fn optimized(&mut self, relation: Relation) -> Result<Relation> {
-        relation.optimized(&self.settings)
+    pub(super) fn optimized(&mut self, mut relation: Relation) -> Result<Relation> {
+        let Gathered { names, notes, watchables, .. } = &mut self.gathered;
+        Planner { settings: &self.settings, names, notes, watchables, columns: &mut self.columns }
+            .optimize(&mut relation)?;
+        Ok(relation)
     }
 
     /// Returns its ordinal.
@@ -44,11 +49,28 @@ impl<'a> Binder<'a> {
 
     /// What a plan's description calls a column that no expression defines, such as an aggregate's result.
     pub(super) fn name_column(&mut self, id: ColumnId, name: String) {
-        self.gathered.names.insert(id, name);
+        self.gathered.names.set(id, name);
     }
 
     /// Takes all of a FROM clause, joins too.
-    pub(super) fn prewhere(&mut self, from: Plan, condition: Expr, span: Span) -> Result<Plan> {
-        Ok(from.filter(condition, span))
+    pub(super) fn prewhere(&mut self, mut from: Plan, condition: Expr, span: Span) -> Result<Plan> {
+        let (columns, profile) = (condition.columns(), self.settings.profile);
+        let illegal = |message: String| Err(ErrorCode::IllegalPrewhere.because(message).at(span));
+        match scan_with(&mut from, &columns) {
+            _ if columns.is_empty() => return Ok(from.filter(condition, span)),
+            None => return illegal("PREWHERE must be about the columns of one table, and no subquery".to_owned()),
+            Some(scan) if !scan.takes_prewhere(profile) => {
+                return illegal(format!("{} is no MergeTree table, so it has no PREWHERE", scan.name));
+            }
+            Some(scan) => scan.prewhere = condition.conjuncts(),
+        }
+        Ok(from)
+    }
+}
+
+fn scan_with<'p>(plan: &'p mut Plan, columns: &BTreeSet<ColumnId>) -> Option<&'p mut Scan> {
+    match plan {
+        Plan::Scan(scan) => columns.iter().all(|id| scan.columns.iter().any(|(own, _)| own == id)).then_some(scan),
+        _ => plan.inputs_mut().into_iter().find_map(|input| scan_with(input, columns)),
     }
 }

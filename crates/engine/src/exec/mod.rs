@@ -1,24 +1,29 @@
 //! Running a plan. Each node is a stream of blocks that pulls from its inputs.
 
 mod aggregate;
+mod meter;
+mod scan;
 mod sort;
 mod source;
 mod steps;
 mod subquery;
 
+use std::pin::pin;
 use std::rc::Rc;
+use std::task::Poll;
 
 use async_fn_stream::{TryStreamEmitter, try_fn_stream};
-use futures::future::ready;
+use futures::future::{poll_fn, ready};
 use futures::stream::{self, LocalBoxStream};
-use futures::{StreamExt, TryStreamExt};
+use futures::{FutureExt, StreamExt, TryStreamExt};
 
+pub(crate) use self::meter::{Meter, MeteredPlan};
 use crate::block::Block;
 use crate::column::Column;
 use crate::context::Context;
 use crate::error::{Error, Result};
 use crate::join::{self, Lookup};
-use crate::plan::{Plan, QueryPlan, Relation, Scan};
+use crate::plan::{NodeKey, Plan, QueryPlan, Relation, key_of};
 
 /// Never yields an empty block.
 pub(crate) type Blocks<'a> = LocalBoxStream<'a, Result<Block>>;
@@ -30,24 +35,25 @@ pub(crate) type Emitter = TryStreamEmitter<Block, Error>;
 pub(crate) type Rows<'a> = LocalBoxStream<'a, Result<Vec<Column>>>;
 
 pub(crate) async fn run_query<'a>(query: &'a QueryPlan, context: &'a Rc<Context>) -> Result<Rows<'a>> {
-    query.notices.iter().cloned().for_each(|notice| context.notice(notice));
-    for watchable in &query.watchables {
-        watchable.error.clone().map_or(Ok(()), Err)?;
-        watchable.notices.iter().cloned().for_each(|notice| context.notice(notice));
-    }
+    context.begin_plan(query);
+    let notices = query.notices.iter().chain(query.watchables.iter().flat_map(|watchable| &watchable.notices));
+    query.check()?;
+    notices.cloned().for_each(|notice| context.notice(notice));
     context.expect_rows(query.source_rows());
     for (plan, lookup) in &query.lookups {
         lookup.get_or_init(|| Lookup::begin(plan, context));
     }
     for subquery in &query.subqueries {
-        subquery::run(subquery, context).await?;
+        let (mut running, meter) =
+            (pin!(subquery::run(subquery, context)), context.meter(key_of(&subquery.relation.columns)));
+        poll_fn(|task| context.ledger.on_behalf_of(&meter, || running.poll_unpin(task))).await?;
     }
     Ok(rows_of(&query.main, context))
 }
 
 fn rows_of<'a>(relation: &'a Relation, context: &'a Rc<Context>) -> Rows<'a> {
     let in_order = |block: Block| relation.columns.iter().map(|column| block.column(column.id).clone()).collect();
-    run(&relation.plan, context).map_ok(in_order).boxed_local()
+    metered(run(&relation.plan, context), key_of(&relation.columns), context).map_ok(in_order).boxed_local()
 }
 
 pub(crate) fn run<'a>(plan: &'a Plan, context: &'a Rc<Context>) -> Blocks<'a> {
@@ -62,8 +68,9 @@ pub(crate) fn run_part<'a>(plan: &'a Plan, part: usize, context: &'a Rc<Context>
 fn run_over<'a>(plan: &'a Plan, part: Option<usize>, context: &'a Rc<Context>) -> Blocks<'a> {
     let blocks = match plan {
         Plan::Generate(generator) => produce(|out| steps::generate(generator, context, out)),
-        Plan::Scan(Scan { table, columns, .. }) => {
-            source::scan(table, part.map_or(&table.parts, |part| &table.parts[part..=part]), columns, context)
+        Plan::Scan(scan) => {
+            let parts = &scan.table.parts;
+            produce(|out| scan::run(scan, part.map_or(parts, |part| &parts[part..=part]), context, out))
         }
         Plan::Numbers { id, start, count, .. } => source::numbers(*id, *start, *count, context),
         Plan::OneRow => source::one_row(context),
@@ -87,7 +94,23 @@ fn run_over<'a>(plan: &'a Plan, part: Option<usize>, context: &'a Rc<Context>) -
         Plan::Limit { input, offset, count, .. } => produce(|out| limit(run(input, context), *offset, *count, out)),
         Plan::Union(inputs) => stream::iter(inputs).flat_map(|input| run(input, context)).boxed_local(),
     };
-    blocks.try_filter(|block| ready(block.rows > 0)).boxed_local()
+    metered(blocks.try_filter(|block| ready(block.rows > 0)).boxed_local(), key_of(plan), context)
+}
+
+/// Counts a node's blocks, and makes whatever is reserved or read while they are made that node's.
+fn metered<'a>(mut blocks: Blocks<'a>, node: NodeKey, context: &'a Context) -> Blocks<'a> {
+    let meter = context.meter(node);
+    let counted = stream::poll_fn(move |task| {
+        let next = context.ledger.on_behalf_of(&meter, || blocks.poll_next_unpin(task));
+        if let (Some(meter), Poll::Ready(Some(Ok(block)))) = (&meter, &next) {
+            meter.count(|figures| {
+                figures.rows += block.rows as u64;
+                figures.bytes += block.data_bytes(context.profile);
+            });
+        }
+        next
+    });
+    counted.boxed_local()
 }
 
 /// The blocks that `operator` emits.

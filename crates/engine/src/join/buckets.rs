@@ -26,7 +26,7 @@ impl<'a> Buckets<'a> {
     pub async fn create(join: &'a Join<'a>, switched: bool) -> Result<Self> {
         let mut buckets = Self { join, files: Vec::new(), current: 0 };
         let initial =
-            join.context.settings.grace_hash_join_initial_buckets.0.min(buckets.most() as u64).next_power_of_two();
+            join.plan.settings.grace_hash_join_initial_buckets.0.min(buckets.most() as u64).next_power_of_two();
         buckets.extend_to(initial as usize).await?;
         join.observer.event(|| Event::BucketsCreated { buckets: initial as u32, switched });
         Ok(buckets)
@@ -37,7 +37,7 @@ impl<'a> Buckets<'a> {
     }
 
     fn most(&self) -> usize {
-        self.join.context.settings.grace_hash_join_max_buckets.0.min(MAX_BUCKETS as u64) as usize
+        self.join.plan.settings.grace_hash_join_max_buckets.0.min(MAX_BUCKETS as u64) as usize
     }
 
     pub async fn double(&mut self) -> Result<()> {

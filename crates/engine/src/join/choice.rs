@@ -7,42 +7,48 @@ use joinscope_trace::{Algorithm, Side};
 use super::limits::{budget_setting, spill_threshold};
 use super::support::{check_algorithm, check_join, merge_join_claims};
 use crate::error::{ErrorCode, Result};
-use crate::plan::{JoinPlan, Plan, Watchable, WatchableKind};
-use crate::settings::{Settings, Switch};
+use crate::plan::{JoinPlan, Watchable, WatchableKind};
+use crate::settings::Settings;
 use crate::types::DataType;
 use crate::wrong_answer::WrongAnswer;
 
-/// ClickHouse builds no runtime filter for a left side this small.
-const MIN_ROWS_FOR_RUNTIME_FILTER: u64 = 1000;
-
 /// Sets the plan's algorithm, and tells what became of the others.
-pub(crate) fn choose(plan: &mut JoinPlan, settings: &Settings) -> Watchable {
-    let label = format!("{} ⋈ {}", plan.left.name, plan.right.name);
-    let possible = check_join(plan, settings);
-    if possible.is_ok() && plan.right.keys().is_empty() && plan.asof.is_none() {
-        plan.algorithm = Algorithm::NestedLoop;
+pub(crate) fn choose(plan: &mut JoinPlan) -> Watchable {
+    let chosen = algorithm_for(plan);
+    plan.algorithm = chosen.clone().unwrap_or(Algorithm::Hash);
+    let (label, settings) = (plan.label(), &plan.settings);
+    if plan.algorithm == Algorithm::NestedLoop {
         return Watchable::without_choice(
             label,
             WatchableKind::Join,
             "With no equality between the sides, every algorithm is a nested loop",
         );
     }
+    let possible = check_join(plan, settings);
     let refusal = |algorithm| {
         let error = possible.clone().and_then(|()| check_algorithm(algorithm, plan, settings)).err()?;
         Some(Refusal { algorithm, error: Some(error.code.to_string()), reason: error.message })
     };
     let refusals = Algorithm::CHOICES.into_iter().filter_map(refusal).collect();
-    let chosen = possible.and_then(|()| first_that_can(plan, settings));
-    plan.algorithm = chosen.clone().map_or(Algorithm::Hash, |asked| what_runs(asked, plan, settings));
     let notices = wrong_answers(plan, settings).collect();
     Watchable {
         label,
         kind: WatchableKind::Join,
         refusals,
         budget_setting: budget_setting(plan, settings),
-        error: chosen.err(),
+        error: chosen.err().map(|error| error.at(plan.span)),
         notices,
     }
+}
+
+/// For the join as it stands, which the planner may yet change.
+pub(crate) fn algorithm_for(plan: &JoinPlan) -> Result<Algorithm> {
+    let settings = &plan.settings;
+    check_join(plan, settings)?;
+    if plan.right.keys().is_empty() && plan.asof.is_none() {
+        return Ok(Algorithm::NestedLoop);
+    }
+    first_that_can(plan, settings).map(|asked| what_runs(asked, plan, settings))
 }
 
 fn first_that_can(plan: &JoinPlan, settings: &Settings) -> Result<Algorithm> {
@@ -54,6 +60,10 @@ fn first_that_can(plan: &JoinPlan, settings: &Settings) -> Result<Algorithm> {
         "parallel_full_sorting_merge" => vec![Algorithm::FullSortingMerge],
         name => name.parse().into_iter().collect(),
     });
+    // A runtime filter needs the right side read first.
+    let reads_right_first =
+        |algorithm: &Algorithm| matches!(algorithm, Algorithm::Hash | Algorithm::ParallelHash | Algorithm::GraceHash);
+    let listed = listed.filter(|algorithm| plan.runtime_filters.is_empty() || reads_right_first(algorithm));
     // Looking rows up in a table can be very slow, so it must be the only choice.
     for algorithm in
         listed.filter(|&algorithm| algorithm != Algorithm::Direct || plan.dictionary.is_some() || names == &["direct"])
@@ -131,33 +141,4 @@ fn wrong_answers(plan: &JoinPlan, settings: &Settings) -> impl Iterator<Item = S
         ),
     ];
     met.into_iter().filter_map(|(wrong, is_met)| wrong.notice(settings.profile).filter(|_| is_met))
-}
-
-/// For a plan whose filters are in place, since they decide what ClickHouse can estimate.
-pub(super) fn planner_steps_left_out(plan: &JoinPlan, settings: &Settings) -> impl Iterator<Item = String> + use<> {
-    let version = settings.profile.version;
-    let (left, right) = (&plan.left.plan, &plan.right.plan);
-    let uses_hash_table = !matches!(
-        plan.algorithm,
-        Algorithm::FullSortingMerge | Algorithm::PartialMerge | Algorithm::Direct | Algorithm::NestedLoop
-    ) && plan.asof.is_none();
-    let may_swap = match settings.query_plan_join_swap_table {
-        // A filter on the primary key can lower the left estimate by any amount.
-        Switch::Auto => left
-            .estimated_rows()
-            .zip(right.estimated_rows())
-            .is_some_and(|(left_rows, right_rows)| right_rows > left_rows || matches!(left, Plan::Filter { .. })),
-        forced => forced == Switch::On,
-    };
-    let may_filter = settings.enable_join_runtime_filters
-        && (!plan.keeps_unmatched(Side::Left) || plan.strictness == Strictness::Anti)
-        && left.source_rows() > MIN_ROWS_FOR_RUNTIME_FILTER;
-    let notices = [
-        (may_swap, format!("ClickHouse {version} may swap the sides of this join. Joinscope runs it as written.")),
-        (
-            may_filter,
-            format!("ClickHouse {version} also drops left rows early with a runtime filter, and may read fewer bytes."),
-        ),
-    ];
-    notices.into_iter().filter_map(move |(applies, notice)| (applies && uses_hash_table).then_some(notice))
 }

@@ -55,7 +55,7 @@ async fn in_table<'a>(join: &'a Join<'a>, left: &Block) -> Result<Probe<'a>> {
     // The set's bytes are the join's, but its rows are no part of the story.
     let mut observer = Observer::detached();
     observer.join_bytes = join.observer.join_bytes.clone();
-    let mut wanted = KeySet::new(&wanted_keys.data_type, &context.settings, &context.ledger, observer)?;
+    let mut wanted = KeySet::new(&wanted_keys.data_type, &plan.settings, &context.ledger, observer)?;
     wanted.insert(wanted_keys)?;
     let key = plan.right.keys()[0].id;
     let blocks = join.with_keys(Side::Right, exec::run(&plan.right.plan, context));

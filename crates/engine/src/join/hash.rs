@@ -43,7 +43,7 @@ pub(super) async fn run<'a>(join: &'a Join<'a>, output: &mut Output<'a>) -> Resu
             && (limit.trips_at == limit.value || build.size().bytes >= limit.value || right.has_more().await)
         {
             join.report_limit(limit, build.size());
-            if is_two_level && join.context.settings.enable_robin_hood_hash_under_memory_pressure {
+            if is_two_level && join.plan.settings.enable_robin_hood_hash_under_memory_pressure {
                 join.context.notice("Short of memory, ClickHouse packs a parallel table tighter, and may spill only at about twice this size.".to_owned());
             }
             return match join.limits.threshold {
@@ -159,7 +159,7 @@ impl<'a> Build<'a> {
         }
         if let ([table], [key_type], None, true) =
             (tables.as_mut_slice(), plan.key_types(0).as_slice(), &by_time, is_whole)
-            && context.settings.enable_join_fixed_hash_table_conversion
+            && plan.settings.enable_join_fixed_hash_table_conversion
         {
             table.convert_to_array(key_type);
         }

@@ -51,7 +51,11 @@ impl<'a> Join<'a> {
 
 impl<'a> Input<'a> {
     pub fn new(join: &'a Join<'a>, side: Side) -> Self {
-        Self::of(join, side, join.with_keys(side, exec::run(&join.plan.input(side).plan, join.context)))
+        let blocks = join.with_keys(side, exec::run(&join.plan.input(side).plan, join.context));
+        match side == Side::Right && !join.plan.runtime_filters.is_empty() {
+            true => Self::of(join, side, produce(|out| fill_runtime_filters(blocks, join, out))),
+            false => Self::of(join, side, blocks),
+        }
     }
 
     /// `blocks` have their keys already.
@@ -75,6 +79,16 @@ impl<'a> Input<'a> {
         self.join.observer.event(|| Event::BlockRead { side: self.side, rows: row_set(&block) });
         Ok(Some(block))
     }
+}
+
+async fn fill_runtime_filters(mut right: Blocks<'_>, join: &Join<'_>, out: Emitter) -> Result<()> {
+    let filters = &join.plan.runtime_filters;
+    while let Some(block) = right.try_next().await? {
+        filters.iter().try_for_each(|filter| filter.add(&block, join.context))?;
+        out.emit(block).await;
+    }
+    filters.iter().for_each(|filter| filter.finish());
+    Ok(())
 }
 
 async fn squash(mut blocks: Blocks<'_>, context: &Context, out: Emitter) -> Result<()> {

@@ -1,5 +1,6 @@
 //! The right side of IN: the join table with keys and no rows.
 
+use std::cell::OnceCell;
 use std::rc::Rc;
 
 use arrow_buffer::NullBuffer;
@@ -10,6 +11,7 @@ use super::table::{JoinTable, Keep, KeyShape, Partitioning, TableSpec};
 use crate::block::Block;
 use crate::column::Column;
 use crate::error::{ErrorCode, Result};
+use crate::expr::{Members, Membership};
 use crate::ledger::Ledger;
 use crate::observer::{Observer, row_set};
 use crate::settings::Settings;
@@ -22,6 +24,22 @@ pub(crate) struct KeySet {
     rows: usize,
     /// `max_bytes_in_set` and `max_rows_in_set`.
     limits: [u64; 2],
+}
+
+/// IN, or NOT IN.
+pub(crate) struct SetTest {
+    pub set: Rc<OnceCell<KeySet>>,
+    pub negated: bool,
+}
+
+impl Membership for SetTest {
+    fn test(&self, values: &Column) -> Result<Column> {
+        self.set.get().expect("sets are built first").test(values, self.negated)
+    }
+
+    fn members(&self) -> Option<Members> {
+        None
+    }
 }
 
 impl KeySet {

@@ -19,6 +19,7 @@ mod merge;
 mod nested_loop;
 mod output;
 mod probe;
+mod runtime_filter;
 mod semantics;
 mod stored;
 mod support;
@@ -29,13 +30,14 @@ use std::rc::Rc;
 
 use joinscope_trace::{Algorithm, JoinHeading, Matching, Side};
 
-pub(crate) use self::choice::choose;
+pub(crate) use self::choice::{algorithm_for, choose};
 use self::input::Input;
-pub(crate) use self::key_set::KeySet;
+pub(crate) use self::key_set::{KeySet, SetTest};
 use self::limits::JoinLimits;
 pub(crate) use self::limits::query_limit;
 pub(crate) use self::lookup::{DictionaryIndex, Lookup, LookupPlan};
 use self::output::Output;
+pub(crate) use self::runtime_filter::RuntimeFilter;
 use crate::context::Context;
 use crate::error::Result;
 use crate::exec::Emitter;
@@ -51,13 +53,13 @@ struct Join<'a> {
 }
 
 pub(crate) async fn run(plan: &JoinPlan, context: &Rc<Context>, out: Emitter) -> Result<()> {
-    let limits = JoinLimits::new(plan, &context.settings);
+    let limits = JoinLimits::new(plan, &plan.settings);
     let observer = Observer::begin(context, plan.ordinal, plan.algorithm, || {
         let [left, right] = [Side::Left, Side::Right].map(|side| input::heading(plan, side));
         let matching = Matching {
             or_branches: plan.right.clauses.len(),
             has_residual: plan.residual.is_some(),
-            keys_only: table_choice::keeps_only_keys(plan, &context.settings),
+            keys_only: table_choice::keeps_only_keys(plan, &plan.settings),
         };
         let heading = JoinHeading {
             algorithm: plan.algorithm,
@@ -69,8 +71,6 @@ pub(crate) async fn run(plan: &JoinPlan, context: &Rc<Context>, out: Emitter) ->
         };
         (heading, vec![(Side::Left, plan.left.span), (Side::Right, plan.right.span)])
     });
-    choice::planner_steps_left_out(plan, &context.settings).for_each(|notice| context.notice(notice));
-    context.real_joins.borrow_mut().push(plan.ordinal);
     let join = &Join { plan, context, limits, observer };
     let output = &mut Output::new(join, out);
     match plan.algorithm {

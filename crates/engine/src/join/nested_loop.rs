@@ -24,7 +24,7 @@ pub(super) async fn run<'a>(join: &'a Join<'a>, output: &mut Output<'a>) -> Resu
         observer.count_join_bytes();
         observer.event(|| Event::BlockStored { rows: stored.rows as u64 });
     }
-    let settings = &join.context.settings;
+    let settings = &join.plan.settings;
     if (1..stored.memory.bytes()).contains(&settings.max_bytes_in_join)
         || (1..stored.rows as u64).contains(&settings.max_rows_in_join)
     {

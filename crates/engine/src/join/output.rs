@@ -24,7 +24,7 @@ impl<'a> Output<'a> {
 
     /// A block is sent once it has this many rows. One left row's matches are never split, so it may have more.
     pub fn block_rows(&self) -> usize {
-        match self.join.context.settings.max_joined_block_size_rows {
+        match self.join.plan.settings.max_joined_block_size_rows {
             0 => MAX_OUTPUT_ROWS as usize,
             rows => rows.min(MAX_OUTPUT_ROWS) as usize,
         }

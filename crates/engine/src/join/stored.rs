@@ -84,11 +84,10 @@ impl StoredBlocks {
     }
 
     pub fn bytes_of(&self, join: &Join, block: &Block, allocation: Allocation) -> u64 {
-        let (profile, padding) =
-            (join.context.profile, join.context.settings.joinscope_column_padding_bytes.min(1 << 20));
+        let (profile, padding) = (join.context.profile, join.plan.settings.joinscope_column_padding_bytes.min(1 << 20));
         let exact = |items: u64, item_bytes: u64| items * item_bytes + padding.next_multiple_of(item_bytes);
         // Near `max_bytes_in_join` ClickHouse copies each block to trim it, which has the opposite effect on arrays.
-        let is_trimmed = join.context.settings.max_bytes_in_join > 0;
+        let is_trimmed = join.plan.settings.max_bytes_in_join > 0;
         let allocated = |ByteBuffer { items, item_bytes, holds }| match (allocation, holds) {
             _ if items == 0 => 0,
             (_, Holds::NoNulls) if !profile.always_counts_null_map => 0,

@@ -2,7 +2,7 @@
 
 use joinscope_sql::ast::JoinKind::{Cross, Full, Inner, Left, Right};
 use joinscope_sql::ast::Strictness::{All, Anti, Any, Asof, Semi};
-use joinscope_trace::{Algorithm, Side};
+use joinscope_trace::Algorithm;
 
 use super::limits::spill_threshold;
 use crate::error::{ErrorCode, Result};
@@ -47,12 +47,7 @@ pub(super) fn merge_join_claims(plan: &JoinPlan, settings: &Settings) -> bool {
 
 fn merge_join_obstacle(plan: &JoinPlan, settings: &Settings) -> Option<&'static str> {
     let profile = settings.profile;
-    // It has no place for such a condition, so the planner must be able to make a filter of it.
-    let keeps_condition = |side| {
-        let becomes_filter = profile.pushes_down_on_conditions && plan.strictness == All && !plan.keeps_unmatched(side);
-        plan.input(side).has_condition() && !becomes_filter
-    };
-    if keeps_condition(Side::Left) || keeps_condition(Side::Right) {
+    if plan.left.has_condition() || plan.right.has_condition() {
         Some("this join with a condition on one side in ON")
     } else if plan.dictionary.is_some() && !profile.merge_join_reads_dictionaries {
         Some("a join with a dictionary")
@@ -99,7 +94,8 @@ pub(super) fn check_algorithm(algorithm: Algorithm, plan: &JoinPlan, settings: &
 /// The error is what it cannot run.
 fn check_direct(plan: &JoinPlan, settings: &Settings) -> std::result::Result<(), String> {
     let is_general = settings.profile.has_general_direct_join;
-    let is_merge_tree = matches!(&plan.right.plan, Plan::Scan(Scan { table, .. }) if table.is_merge_tree);
+    let is_merge_tree =
+        matches!(&plan.right.plan, Plan::Scan(scan) if scan.table.is_merge_tree && scan.prewhere.is_empty());
     let ([left], [right]) = (plan.left.keys(), plan.right.keys()) else {
         return Err("a join on several keys".to_owned());
     };

@@ -1,7 +1,7 @@
 //! Which of ClickHouse's many hash tables a join gets.
 
 use joinscope_sql::ast::{JoinKind, Strictness};
-use joinscope_trace::{Algorithm, Event, LaneEvent, Side};
+use joinscope_trace::{Algorithm, Event, LaneEvent};
 
 use super::Join;
 use super::table::{Keep, KeyShape, Partitioning, TableSpec};
@@ -31,24 +31,24 @@ impl Join<'_> {
             shape,
             keep: self.keep(),
             partitioning,
-            settings: &self.context.settings,
+            settings: &self.plan.settings,
             ledger: &self.context.ledger,
             observer,
         }
     }
 
     pub(super) fn keep(&self) -> Keep {
-        keep(self.plan, &self.context.settings)
+        keep(self.plan, &self.plan.settings)
     }
 
     fn key_shape(&self, clause: usize) -> KeyShape {
-        let (types, settings) = (self.plan.key_types(clause), &self.context.settings);
-        let is_filtered = settings.enable_join_runtime_filters && !self.plan.keeps_unmatched(Side::Left);
+        let (types, settings) = (self.plan.key_types(clause), &self.plan.settings);
+        let is_filtered = !self.plan.runtime_filters.is_empty();
         let is_worth_packing = self
             .plan
             .right
-            .plan
-            .estimated_rows()
+            .estimate
+            .ok()
             .is_none_or(|rows| rows >= ROWS_ALWAYS_PACKED || (rows > ROWS_IN_CACHE && is_filtered));
         match KeyShape::of(&types, self.context.profile) {
             KeyShape::String
@@ -63,13 +63,12 @@ impl Join<'_> {
     }
 
     pub(super) fn choose_partitioning(&self) -> Partitioning {
-        let (plan, settings) = (self.plan, &self.context.settings);
+        let (plan, settings) = (self.plan, &self.plan.settings);
         let is_asked_for = plan.algorithm == Algorithm::ParallelHash;
         if !self.context.profile.plans_hash_layout {
             return if is_asked_for { Partitioning::Lanes { lanes: settings.lanes() } } else { Partitioning::Single };
         }
-        let (estimate, threshold) =
-            (plan.right.plan.estimated_rows().filter(|_| plan.asof.is_none()), settings.parallel_hash_join_threshold);
+        let (estimate, threshold) = (plan.right.estimate.ok(), settings.parallel_hash_join_threshold);
         let may_become_merge = plan.algorithm == Algorithm::Auto && self.limits.threshold.is_none();
         if may_become_merge || plan.dictionary.is_some() {
             return Partitioning::Single;

@@ -7,10 +7,18 @@ use joinscope_sql::Span;
 use joinscope_sql::ast::{JoinKind, Strictness};
 use joinscope_trace::{Algorithm, Side};
 
-use super::{Plan, Schema};
+use super::{Estimate, Plan, Schema, Unknown};
 use crate::block::ColumnId;
 use crate::expr::Expr;
+use crate::join::RuntimeFilter;
+use crate::settings::Settings;
 use crate::storage::LoadedDictionary;
+
+pub(super) const SIDES: [Side; 2] = [Side::Left, Side::Right];
+
+pub(super) fn other(side: Side) -> Side {
+    if side == Side::Left { Side::Right } else { Side::Left }
+}
 
 pub(crate) struct JoinPlan {
     /// Its place among the statement's [`Watchable`](super::Watchable)s.
@@ -24,6 +32,15 @@ pub(crate) struct JoinPlan {
     pub residual: Option<Expr>,
     pub asof: Option<AsofInequality>,
     pub is_using: bool,
+    pub is_global: bool,
+    /// Whether the planner has exchanged the sides.
+    pub is_swapped: bool,
+    /// The right side fills them, and conditions somewhere under the left side ask them.
+    pub runtime_filters: Vec<Rc<RuntimeFilter>>,
+    /// Those of its SELECT.
+    pub settings: Rc<Settings>,
+    /// From its keywords to the end of its ON.
+    pub span: Span,
     /// If the right side is a dictionary.
     pub dictionary: Option<Rc<LoadedDictionary>>,
 }
@@ -41,6 +58,7 @@ pub(crate) struct JoinInput {
     pub column_names: Vec<(ColumnId, String)>,
     /// Where the query names this side.
     pub span: Span,
+    pub estimate: Estimate,
 }
 
 #[derive(Default)]
@@ -69,11 +87,65 @@ pub(crate) struct AsofInequality {
 }
 
 impl JoinPlan {
+    /// It gets its ordinal and its algorithm once the planner is done with it.
+    pub fn new(
+        [left, right]: [JoinInput; 2],
+        (kind, strictness): (JoinKind, Strictness),
+        settings: Rc<Settings>,
+        span: Span,
+    ) -> Self {
+        Self {
+            ordinal: 0,
+            algorithm: Algorithm::Hash,
+            kind,
+            strictness,
+            left,
+            right,
+            residual: None,
+            asof: None,
+            is_using: false,
+            is_global: false,
+            is_swapped: false,
+            runtime_filters: Vec::new(),
+            settings,
+            span,
+            dictionary: None,
+        }
+    }
+
+    pub fn input_mut(&mut self, side: Side) -> &mut JoinInput {
+        match side {
+            Side::Left => &mut self.left,
+            Side::Right => &mut self.right,
+        }
+    }
+
     pub fn input(&self, side: Side) -> &JoinInput {
         match side {
             Side::Left => &self.left,
             Side::Right => &self.right,
         }
+    }
+
+    /// The same rows, with the sides exchanged.
+    pub(super) fn mirror(&mut self) {
+        std::mem::swap(&mut self.left, &mut self.right);
+        (self.kind, self.is_swapped) = (self.kind.mirrored(), !self.is_swapped);
+    }
+
+    /// Such as `child ⋈ parent`.
+    pub fn label(&self) -> String {
+        let right = &self.right.name;
+        if right.contains('⋈') {
+            format!("{} ⋈ ({right})", self.left.name)
+        } else {
+            format!("{} ⋈ {right}", self.left.name)
+        }
+    }
+
+    /// All of its ON.
+    pub fn exprs(&self) -> impl Iterator<Item = &Expr> {
+        self.left.computed().chain(self.right.computed()).map(|(_, expr)| expr).chain(&self.residual)
     }
 
     pub fn has_or(&self) -> bool {
@@ -107,7 +179,18 @@ impl JoinPlan {
     }
 }
 
+impl Default for JoinInput {
+    fn default() -> Self {
+        let (plan, clauses, asof, outputs, name, column_names, span) = Default::default();
+        Self { plan, clauses, asof, outputs, name, column_names, span, estimate: Err(Unknown::NotAsked) }
+    }
+}
+
 impl JoinInput {
+    pub fn returns(&self, column: ColumnId) -> bool {
+        self.outputs.iter().any(|(id, _)| *id == column)
+    }
+
     /// The keys of the first clause, which is the only one unless ON has an OR.
     pub fn keys(&self) -> &[JoinKey] {
         &self.clauses[0].keys

@@ -1,41 +1,45 @@
 //! What a query will do, as a tree. It holds no running state.
 
 mod aggregation;
+mod conditions;
+mod estimate;
 mod explain;
 mod join;
+mod outline;
 mod properties;
-mod prune;
-mod push_down;
+mod query;
+mod rules;
 mod scan;
 pub(crate) mod steps;
+mod text;
 mod watchable;
 
-use std::cell::OnceCell;
 use std::collections::BTreeSet;
-use std::rc::Rc;
 
 use joinscope_sql::Span;
-use joinscope_trace::JoinHeading;
 
 pub(crate) use self::aggregation::Aggregation;
-pub(crate) use self::explain::explain;
+use self::conditions::{range_of, span_of};
+use self::estimate::{Estimate, Unknown};
+pub(crate) use self::explain::{explain, explain_run};
 pub(crate) use self::join::{AsofInequality, Clause, JoinInput, JoinKey, JoinPlan};
+use self::join::{SIDES, other};
+pub(crate) use self::outline::{NodeKey, key_of};
+pub(crate) use self::query::{NamedColumn, QueryPlan, Relation, Subquery, SubqueryResult};
+pub(crate) use self::rules::{Notes, Planner};
 pub(crate) use self::scan::Scan;
 use self::steps::{ArrayJoin, Generator, LimitBy, Window};
+pub(crate) use self::text::ColumnNames;
 pub use self::watchable::{Watchable, WatchableKind};
-
 use crate::block::ColumnId;
-use crate::column::Column;
 use crate::error::Result;
 use crate::expr::Expr;
-use crate::join::{KeySet, Lookup, LookupPlan};
-use crate::settings::Settings;
-
 use crate::types::DataType;
 
 pub(crate) type Schema = Vec<(ColumnId, DataType)>;
 
 /// A `span` is the clause that the step comes from.
+#[derive(Default)]
 pub(crate) enum Plan {
     Scan(Scan),
     Numbers {
@@ -46,6 +50,7 @@ pub(crate) enum Plan {
     },
     Generate(Generator),
     /// The source of a SELECT with no FROM.
+    #[default]
     OneRow,
     /// `dropped` are the columns that only the condition needs.
     Filter {
@@ -99,66 +104,6 @@ pub(crate) struct OrderKey {
     pub nulls_first: bool,
 }
 
-/// A plan and the names of the columns that it returns.
-pub(crate) struct Relation {
-    pub plan: Plan,
-    pub columns: Vec<NamedColumn>,
-}
-
-#[derive(Clone)]
-pub(crate) struct NamedColumn {
-    pub name: String,
-    pub id: ColumnId,
-    pub data_type: DataType,
-}
-
-/// A subquery within an expression. It runs before the query that holds it, and leaves its result in a cell.
-pub(crate) struct Subquery {
-    pub relation: Relation,
-    pub result: SubqueryResult,
-}
-
-pub(crate) enum SubqueryResult {
-    Set { ordinal: usize, heading: JoinHeading, set: Rc<OnceCell<KeySet>> },
-    Scalar(DataType, Rc<OnceCell<Column>>),
-}
-
-/// A whole statement's work.
-pub(crate) struct QueryPlan {
-    /// Each after those that it depends on.
-    pub subqueries: Vec<Subquery>,
-    /// Each `dictGet`, and the cell in which it finds its observer.
-    pub lookups: Vec<(LookupPlan, Rc<OnceCell<Lookup>>)>,
-    pub watchables: Vec<Watchable>,
-    /// Where ClickHouse is known to answer otherwise, besides those of the watchables.
-    pub notices: Vec<String>,
-    pub main: Relation,
-}
-
-impl QueryPlan {
-    pub fn source_rows(&self) -> u64 {
-        let relations = self.subqueries.iter().map(|subquery| &subquery.relation).chain([&self.main]);
-        relations.fold(0, |rows, relation| rows.saturating_add(relation.plan.source_rows()))
-    }
-}
-
-impl Relation {
-    pub fn optimized(self, settings: &Settings) -> Result<Self> {
-        let mut plan = match settings.query_plan_filter_push_down {
-            true => push_down::push_filters(self.plan, Vec::new(), settings.profile)?,
-            false => self.plan,
-        };
-        prune::prune(&mut plan, self.columns.iter().map(|column| column.id).collect());
-        Ok(Self { plan, columns: self.columns })
-    }
-}
-
-impl NamedColumn {
-    pub fn expr(&self) -> Expr {
-        Expr::column(self.id, self.data_type.clone())
-    }
-}
-
 impl Plan {
     pub fn filter(self, condition: Expr, span: Span) -> Self {
         Self::Filter { input: Box::new(self), condition, dropped: BTreeSet::new(), span }
@@ -184,11 +129,11 @@ impl Plan {
         };
         match self {
             Self::Generate(generator) => generator.columns.clone(),
-            Self::ArrayJoin { input, step } => [input.schema(), step.adds()].concat(),
-            Self::Window { input, step } => [input.schema(), step.adds()].concat(),
-            Self::Scan(Scan { table, columns, .. }) => {
-                columns.iter().map(|&(id, position)| (id, table.columns[position].data_type.clone())).collect()
+            Self::ArrayJoin { input, step } => {
+                input.schema().into_iter().filter(|(id, _)| !step.dropped.contains(id)).chain(step.adds()).collect()
             }
+            Self::Window { input, step } => [input.schema(), step.adds()].concat(),
+            Self::Scan(scan) => scan.schema(),
             Self::Numbers { id, .. } => vec![(*id, DataType::UINT64)],
             Self::OneRow => Vec::new(),
             Self::Filter { input, dropped, .. } => {
@@ -218,6 +163,44 @@ impl Plan {
             | Self::Limit { input, .. } => vec![input],
             Self::Join(join) => vec![&join.left.plan, &join.right.plan],
             Self::Union(inputs) => inputs.iter().collect(),
+        }
+    }
+
+    pub fn inputs_mut(&mut self) -> Vec<&mut Self> {
+        match self {
+            Self::Scan(_) | Self::Generate(_) | Self::Numbers { .. } | Self::OneRow => Vec::new(),
+            Self::Filter { input, .. }
+            | Self::Project { input, .. }
+            | Self::ArrayJoin { input, .. }
+            | Self::Aggregate { input, .. }
+            | Self::Window { input, .. }
+            | Self::LimitBy { input, .. }
+            | Self::Sort { input, .. }
+            | Self::Limit { input, .. } => vec![input],
+            Self::Join(join) => vec![&mut join.left.plan, &mut join.right.plan],
+            Self::Union(inputs) => inputs.iter_mut().collect(),
+        }
+    }
+
+    /// Visits each node after its inputs.
+    pub fn visit_up(&mut self, visit: &mut dyn FnMut(&mut Self) -> Result<()>) -> Result<()> {
+        self.inputs_mut().into_iter().try_for_each(|input| input.visit_up(visit))?;
+        visit(self)
+    }
+
+    /// What this node computes, without its inputs.
+    pub fn exprs(&self) -> Vec<&Expr> {
+        match self {
+            Self::Scan(scan) => scan.prewhere.iter().collect(),
+            Self::Filter { condition, .. } => vec![condition],
+            Self::Project { columns, .. } => columns.iter().map(|(_, expr)| expr).collect(),
+            Self::Join(join) => join.exprs().collect(),
+            Self::ArrayJoin { step, .. } => step.arrays.iter().map(|(_, array)| array).collect(),
+            Self::Aggregate { aggregation, .. } => aggregation.reads().collect(),
+            Self::Window { step, .. } => step.reads().collect(),
+            Self::Sort { keys, .. } => keys.iter().map(|key| &key.expr).collect(),
+            Self::LimitBy { step, .. } => step.keys.iter().collect(),
+            Self::Numbers { .. } | Self::Generate(_) | Self::OneRow | Self::Limit { .. } | Self::Union(_) => Vec::new(),
         }
     }
 }

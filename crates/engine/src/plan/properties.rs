@@ -1,7 +1,5 @@
 //! What the planner can tell about a node's rows without running it.
 
-use joinscope_sql::ast::JoinKind;
-
 use super::{Plan, Scan};
 use crate::block::ColumnId;
 use crate::expr::Expr;
@@ -13,42 +11,31 @@ impl Plan {
         match self {
             Self::Scan(Scan { table, .. }) => table.rows(),
             Self::Numbers { count, .. } => *count,
+            Self::Generate(generator) => generator.rows.unwrap_or(u64::MAX),
             Self::OneRow => 1,
+            Self::Limit { input, offset, count, .. } if input.source_rows() == u64::MAX => {
+                offset.saturating_add(*count)
+            }
             _ => self.inputs().iter().fold(0, |rows, input| rows.saturating_add(input.source_rows())),
         }
     }
 
-    /// ClickHouse's row estimate. It has none for `numbers()`, nor for a MergeTree table under a filter that its
-    /// primary index cannot use.
-    pub fn estimated_rows(&self) -> Option<u64> {
+    /// Whether no two rows can be equal in all of `columns`.
+    pub(super) fn is_unique_on(&self, columns: &[ColumnId]) -> bool {
         match self {
-            Self::Scan(Scan { table, .. }) => Some(table.rows()),
-            Self::Numbers { .. } | Self::Generate(_) | Self::ArrayJoin { .. } | Self::Union(_) => None,
-            Self::OneRow => Some(1),
-            Self::Filter { input, condition, .. } => {
-                let on_key = |part: &Expr| {
-                    part.children().iter().filter_map(Expr::as_column).any(|id| input.sorted_table(&[id]).is_some())
-                };
-                let is_blind = matches!(&**input, Self::Scan(Scan { table, .. }) if table.is_merge_tree)
-                    && !condition.conjuncts().iter().any(on_key);
-                input.estimated_rows().filter(|_| !is_blind)
+            Self::Aggregate { aggregation, .. } => aggregation.keys.iter().all(|(id, _)| columns.contains(id)),
+            Self::LimitBy { step, .. } => {
+                step.count == 1 && step.keys.iter().all(|key| key.as_column().is_some_and(|id| columns.contains(&id)))
             }
-            Self::Project { input, .. }
-            | Self::Aggregate { input, .. }
-            | Self::Sort { input, .. }
-            | Self::Window { input, .. }
-            | Self::LimitBy { input, .. } => input.estimated_rows(),
-            Self::Limit { input, count, .. } => Some(input.estimated_rows().map_or(*count, |rows| rows.min(*count))),
-            Self::Join(join) => {
-                let (left, right) = (join.left.plan.estimated_rows()?, join.right.plan.estimated_rows()?);
-                Some(match join.kind {
-                    JoinKind::Inner => left.min(right),
-                    JoinKind::Left => left,
-                    JoinKind::Right => right,
-                    JoinKind::Full => left.max(right),
-                    JoinKind::Cross => left.saturating_mul(right),
-                })
+            Self::Project { input, columns: computed } => {
+                let sources =
+                    computed.iter().filter(|(id, _)| columns.contains(id)).filter_map(|(_, expr)| expr.as_column());
+                input.is_unique_on(&sources.collect::<Vec<_>>())
             }
+            Self::Filter { input, .. } | Self::Sort { input, .. } | Self::Limit { input, .. } => {
+                input.is_unique_on(columns)
+            }
+            _ => false,
         }
     }
 

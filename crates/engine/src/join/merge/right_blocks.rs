@@ -48,7 +48,7 @@ impl<'a> RightBlocks<'a> {
             sorter.write_run().await?;
             this.file = Some(SpillFile::create(join.context).await?);
         }
-        let settings = &join.context.settings;
+        let settings = &join.plan.settings;
         let block_rows = match settings.joinscope_block_rows {
             0 => settings.partial_merge_join_rows_in_right_blocks.0.min(u32::MAX.into()) as usize,
             _ => settings.block_rows(),
