@@ -3,6 +3,7 @@
 mod controls;
 mod editor;
 mod measure;
+mod plan;
 mod player;
 mod playground;
 mod pseudocode;

@@ -10,6 +10,7 @@ use web_sys::Element;
 
 use crate::controls::{AlgorithmCard, Choice, DataCard, QueryCard, StatsCard};
 use crate::editor::SqlEditor;
+use crate::plan::{PlanView, PlannerRemarks, Pointed, Rules};
 use crate::pseudocode::Pseudocode;
 use crate::result::ResultView;
 use crate::session::{DATASETS, Session, Status};
@@ -20,6 +21,7 @@ use crate::timeline::Timeline;
 #[derive(Clone, Copy, PartialEq, Eq, Display, VariantArray)]
 enum Tab {
     Steps,
+    Plan,
     Result,
     #[strum(to_string = "Set-up script")]
     Setup,
@@ -29,6 +31,7 @@ enum Tab {
 pub fn Playground() -> impl IntoView {
     let session = Session::new();
     let player = session.player;
+    provide_context(Pointed::default());
     session.open_dataset(0);
 
     let tab = RwSignal::new(Tab::Steps);
@@ -62,6 +65,10 @@ pub fn Playground() -> impl IntoView {
         player.seek(step);
         tab.set(Tab::Steps);
     };
+    let show_stage = move |watchable| {
+        session.watch_join(watchable);
+        tab.set(Tab::Steps);
+    };
     view! {
         <header class="masthead">
             <h1>"Joinscope"</h1>
@@ -88,10 +95,14 @@ pub fn Playground() -> impl IntoView {
                     </header>
                     <div class="panel">
                         <div hidden=move || tab.get() != Tab::Steps>
+                            <PlannerRemarks session on_open=move |()| tab.set(Tab::Plan) />
                             <Show when=has_replay fallback=move || view! { <NothingToWatch session /> }>
                                 <Stage player />
                             </Show>
                         </div>
+                        <Show when=move || tab.get() == Tab::Plan>
+                            <PlanView session on_watch=show_stage />
+                        </Show>
                         <Show when=move || tab.get() == Tab::Result>
                             <ResultView session on_pick=show_step />
                         </Show>
@@ -105,6 +116,9 @@ pub fn Playground() -> impl IntoView {
                         <StatusOverlay session />
                     </div>
                 </section>
+                <Show when=move || tab.get() == Tab::Plan>
+                    <Rules session />
+                </Show>
                 <Show when=move || has_replay() && tab.get() == Tab::Steps>
                     <div class="under-stage">
                         <Timeline player />

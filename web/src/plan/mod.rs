@@ -1,0 +1,59 @@
+//! The plan that ran, with each step's figures, and what the planner did to the query on the way there.
+
+mod pointing;
+mod rules;
+mod tree;
+
+use joinscope_trace::plan::{NodeKind, PlanReport};
+use joinscope_trace::units;
+use leptos::prelude::*;
+pub use pointing::Pointed;
+pub use rules::{PlannerRemarks, Rules};
+use tree::Tree;
+
+use crate::session::Session;
+
+#[component]
+pub fn PlanView(
+    session: Session,
+    /// Opens the stage of a join, a set or an aggregation.
+    #[prop(into)]
+    on_watch: Callback<usize>,
+) -> impl IntoView {
+    move || {
+        let run = session.run.get();
+        let Some((plan, query)) = run.as_ref().and_then(|run| Some((run.watched.plan.as_ref()?, &run.asked.query)))
+        else {
+            return view! { <p class="empty">"There is no plan until a query can be run."</p> }.into_any();
+        };
+        let has_failed = run.as_ref().is_some_and(|run| run.watched.problem.is_some());
+        view! {
+            <p class="plan-headline">{headline(plan, has_failed)}</p>
+            <p class="note">"Rows flow upwards, along lines as thick as their number. Every figure is counted."</p>
+            <div class="plan" tabindex="0" role="group" aria-label="Plan">
+                <ul>{Tree::new(plan, query, on_watch).root()}</ul>
+            </div>
+        }
+        .into_any()
+    }
+}
+
+fn headline(plan: &PlanReport, has_failed: bool) -> String {
+    let lead = if has_failed { "Up to the error, the" } else { "The" };
+    let Some(node) = plan.costliest().map(|index| &plan.nodes[index]) else {
+        return if has_failed { "The query failed before any step ran." } else { "No step read or held anything." }
+            .to_owned();
+    };
+    let step = match node.kind {
+        NodeKind::Scan => format!("the read of {}", node.subject),
+        NodeKind::Aggregate => "the aggregation".to_owned(),
+        NodeKind::Set => "the set for IN".to_owned(),
+        NodeKind::Generate => format!("making {}", node.subject),
+        kind => format!("the {}", kind.label().to_lowercase()),
+    };
+    let figures = node.figures;
+    let costs = [("reads", figures.bytes_read), ("holds", figures.peak_bytes), ("spills", figures.spilled_bytes)];
+    let costs =
+        costs.iter().filter(|(_, bytes)| *bytes > 0).map(|(verb, bytes)| format!("{verb} {}", units::bytes(*bytes)));
+    format!("{lead} costliest step is {step}: it {}.", costs.collect::<Vec<_>>().join(" and "))
+}
