@@ -1,4 +1,4 @@
-//! Arithmetic and bit functions. Integers are computed in 64 bits and cut to the result type, so they wrap as in C++.
+//! Arithmetic. Integers are computed in 64 bits and cut to the result type, so they wrap as in C++.
 
 use super::kernel::zip;
 use super::{Arguments, Function, date, decimal, strict};
@@ -14,15 +14,17 @@ pub(super) const FUNCTIONS: &[Function] = &[
     strict(&["divide"], 2..=2, |args| operate(args, Operator::Divide)),
     strict(&["intDiv"], 2..=2, int_div),
     strict(&["modulo", "MOD"], 2..=2, modulo),
+    strict(&["positiveModulo", "PMOD", "POSITIVE_MODULO", "POSITIVEMODULO"], 2..=2, positive_modulo),
+    strict(&["intDivOrZero"], 2..=2, |args| unless_by_zero(&args, "intDiv", false)),
+    strict(&["intDivOrNull"], 2..=2, |args| unless_by_zero(&args, "intDiv", true)),
+    strict(&["moduloOrZero"], 2..=2, |args| match args.either(DataType::is_float) {
+        true => modulo(args),
+        false => unless_by_zero(&args, "modulo", false),
+    }),
+    strict(&["moduloOrNull"], 2..=2, |args| unless_by_zero(&args, "modulo", true)),
+    strict(&["divideOrNull"], 2..=2, |args| unless_by_zero(&args, "divide", true)),
     strict(&["negate"], 1..=1, negate),
     strict(&["abs", "ABS"], 1..=1, abs),
-    strict(&["bitAnd"], 2..=2, |args| bitwise(args, |a, b| a & b)),
-    strict(&["bitOr"], 2..=2, |args| bitwise(args, |a, b| a | b)),
-    strict(&["bitXor"], 2..=2, |args| bitwise(args, |a, b| a ^ b)),
-    strict(&["bitShiftLeft"], 2..=2, |args| shift(args, |value, by, _| value << by)),
-    strict(&["bitShiftRight"], 2..=2, |args| {
-        shift(args, |value, by, signed| if signed { (value as i64 >> by) as u64 } else { value >> by })
-    }),
 ];
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -71,7 +73,7 @@ fn as_floats(args: Arguments, combine: impl Fn(f64, f64) -> f64 + 'static) -> Re
     args.returns(DataType::FLOAT64, move |columns, _| Ok(Column::of_numbers(DataType::FLOAT64, zip(columns, &combine))))
 }
 
-fn as_words(
+pub(super) fn as_words(
     args: Arguments,
     result: Number,
     compute: impl Fn(&[Column]) -> Result<Vec<u64>> + 'static,
@@ -140,6 +142,34 @@ fn modulo(args: Arguments) -> Result<Expr> {
     })
 }
 
+/// The remainder is never negative.
+fn positive_modulo(args: Arguments) -> Result<Expr> {
+    refuse_decimals(&args)?;
+    let (left, right) = (args.number_or_ticks(0)?, args.number(1)?);
+    if left.is_float() || right.is_float() {
+        return as_floats(args, f64::rem_euclid);
+    }
+    as_words(args, Number::integer(false, right.width()), |columns| {
+        check_divisor(&columns[1])?;
+        Ok(zip(columns, |a: i128, b| a.rem_euclid(b) as u64))
+    })
+}
+
+/// Calls `name`, but gives NULL or zero where the divisor is zero.
+fn unless_by_zero(args: &Arguments, name: &str, gives_null: bool) -> Result<Expr> {
+    let zero = Expr::constant(Column::defaults(&DataType::UINT8, 1));
+    let result = args.call(name, [&args[0], &args.call("nullIf", [&args[1], &zero])?])?;
+    if gives_null {
+        return Ok(result);
+    }
+    let or_zero = args.call("assumeNotNull", [&result])?;
+    if !args.exprs.iter().any(|expr| expr.data_type.is_nullable()) {
+        return Ok(or_zero);
+    }
+    let [left, right] = [0, 1].map(|index| args.call("isNull", [&args[index]]));
+    args.call("if", [&args.call("or", [&left?, &right?])?, &Expr::null(), &or_zero])
+}
+
 fn negate(args: Arguments) -> Result<Expr> {
     let signed = |number: Number| if number.is_signed() { number } else { Number::integer(true, 2 * number.width()) };
     unary(args, signed, i128::wrapping_neg, |value| -value)
@@ -167,27 +197,5 @@ fn unary(
             true => Column::narrowed(result.clone(), columns[0].widened().iter().map(|&value| float(value)).collect()),
             false => Column::narrowed(result.clone(), columns[0].widened().iter().map(|&value| exact(value)).collect()),
         })
-    })
-}
-
-fn bit_result(args: &Arguments) -> Result<Number> {
-    let (left, right) = (args.integer(0)?, args.integer(1)?);
-    Ok(Number::integer(left.is_signed() || right.is_signed(), left.width().max(right.width())))
-}
-
-fn bitwise(args: Arguments, combine: impl Fn(u64, u64) -> u64 + 'static) -> Result<Expr> {
-    let result = bit_result(&args)?;
-    as_words(args, result, move |columns| Ok(zip(columns, &combine)))
-}
-
-/// Shifting by the value's whole width or more gives 0.
-fn shift(args: Arguments, shift: impl Fn(u64, u64, bool) -> u64 + 'static) -> Result<Expr> {
-    let (result, value, distance) = (bit_result(&args)?, args.integer(0)?, args.integer(1)?);
-    let bits = 8 * value.width() as u64;
-    as_words(args, result, move |columns| {
-        if distance.is_signed() && columns[1].widened::<i64>().iter().any(|&by| by < 0) {
-            return Err(ErrorCode::ArgumentOutOfBound.because("Cannot shift by a negative number of bits"));
-        }
-        Ok(zip(columns, |word, by| if by < bits { shift(word, by, value.is_signed()) } else { 0 }))
     })
 }

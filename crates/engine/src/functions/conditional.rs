@@ -1,14 +1,17 @@
 //! Choosing between values, and testing for NULL.
 
 use arrow_buffer::BooleanBuffer;
+use hashbrown::HashMap;
 
+use super::array::Arrays;
+use super::kernel::{row_of, string_at};
 use super::logic::is_condition;
-use super::{ANY, Arguments, Function, cast, common_type_of, null_aware};
+use super::{ANY, Arguments, Function, cast, common_type_of, null_aware, strict};
 use crate::block::Block;
-use crate::column::Column;
+use crate::column::{Column, row_keys};
 use crate::error::{ErrorCode, Result};
 use crate::expr::Expr;
-use crate::types::DataType;
+use crate::types::{DataType, common_type};
 
 pub(super) const FUNCTIONS: &[Function] = &[
     null_aware(&["if", "IF"], 3..=3, multi_if),
@@ -25,6 +28,15 @@ pub(super) const FUNCTIONS: &[Function] = &[
         let result = args.plain(0).clone();
         args.returns(result.clone(), move |columns, _| columns[0].cast_for_insert(&result))
     }),
+    null_aware(&["isZeroOrNull"], 1..=1, |args| {
+        if !args[0].data_type.is_null() {
+            args.quantity(0)?;
+        }
+        args.returns(DataType::UINT8, |columns, _| Ok(Column::of_flags((!&columns[0].truths()).iter())))
+    }),
+    strict(&["ifNotFinite"], 2..=2, |args| args.call("if", [&args.call("isFinite", [&args[0]])?, &args[0], &args[1]])),
+    null_aware(&["transform"], 3..=4, transform),
+    strict(&["throwIf"], 1..=2, throw_if),
 ];
 
 /// The arguments are condition, value, condition, value and so on, then the value for all other rows.
@@ -92,4 +104,40 @@ fn coalesce(args: Arguments) -> Result<Expr> {
         branches.extend([args.call("isNotNull", [value])?, args.call("assumeNotNull", [value])?]);
     }
     if branches.len() == 1 { Ok(branches.remove(0)) } else { super::call("multiIf", branches, args.span) }
+}
+
+/// `transform(x, from, to, default)` looks `x` up in one constant array, and gives its partner in the other.
+fn transform(mut args: Arguments) -> Result<Expr> {
+    if args.len() == 3 {
+        args.exprs.push(args[0].clone());
+    }
+    let key_type = common_type(&[&args[0].data_type, &args.element(1)?]).or_else(|_| {
+        args.number(0).and(args.element(1)?.number().ok_or_else(|| args.illegal())).map(|_| args[0].data_type.clone())
+    })?;
+    let result = common_type(&[&args.element(2)?, &args[3].data_type]).map_err(|_| args.illegal())?;
+    let (key_type, result) = (key_type.without_low_cardinality().nullable(), result.without_low_cardinality().clone());
+    let from = Arrays::of(&args.constant(1, "The array of old values")?).elements.cast(&key_type)?;
+    let to = Arrays::of(&args.constant(2, "The array of new values")?).elements.cast(&result)?;
+    if from.len() != to.len() {
+        return Err(ErrorCode::BadArguments.because("The two arrays of transform must have the same length"));
+    }
+    let keys = row_keys(&[&from])?;
+    let partners: HashMap<_, _> =
+        (0..keys.len()).rev().map(|index| (keys.strings().value(index).to_vec(), index)).collect();
+    args.exprs[3] = cast(&args[3], &result, args.span)?;
+    args.returns(result, move |columns, rows| {
+        let (keys, others) = (row_keys(&[&columns[0].cast(&key_type)?])?, &columns[3]);
+        let source = |row| partners.get(string_at(&keys, row)).copied().unwrap_or(to.len() + row_of(others.len(), row));
+        Column::concat(&[&to, others])?.take(&(0..rows).map(|row| source(row) as u32).collect::<Vec<_>>().into())
+    })
+}
+
+fn throw_if(args: Arguments) -> Result<Expr> {
+    args.number(0)?;
+    let message =
+        if args.len() > 1 { args.constant_text(1, "The message")? } else { "The condition of throwIf holds".into() };
+    args.returns(DataType::UINT8, move |columns, rows| match columns[0].truths().count_set_bits() {
+        0 => Ok(Column::defaults(&DataType::UINT8, rows)),
+        _ => Err(ErrorCode::FunctionThrowIfValueIsNonZero.because(message.clone())),
+    })
 }

@@ -6,12 +6,12 @@ use joinscope_sql::Span;
 use joinscope_sql::ast::Literal;
 
 use super::{Arguments, Function, null_aware, strict};
-use crate::column::Column;
-use crate::error::{At, Result};
+use crate::column::{Column, Quoting};
+use crate::error::{At, Error, ErrorCode, Result};
 use crate::expr::{Body, Call, Expr};
 use crate::types::{DataType, Number, Temporal, common_type};
 
-/// `toT`, `toTOrNull` and `toTOrZero` for each type, then the other functions.
+/// `toT`, `toTOrNull`, `toTOrZero` and `toTOrDefault` for each type, then the other functions.
 macro_rules! functions_with_conversions {
     ([$($name:ident $arity:expr => $target:expr,)*] $($others:expr,)*) => {
         &[
@@ -19,6 +19,7 @@ macro_rules! functions_with_conversions {
                 strict(&[concat!("to", stringify!($name))], $arity, |args| convert(args, $target, to)),
                 strict(&[concat!("to", stringify!($name), "OrNull")], $arity, |args| convert(args, $target, or_null)),
                 strict(&[concat!("to", stringify!($name), "OrZero")], $arity, |args| convert(args, $target, or_zero)),
+                null_aware(&[concat!("to", stringify!($name), "OrDefault")], 1..=4, |args| to_or_default(args, $target)),
             )*
             $($others,)*
         ]
@@ -47,19 +48,27 @@ pub(super) const FUNCTIONS: &[Function] = functions_with_conversions! {
         Decimal32 2..=2 => Target::Named("Decimal32"),
         Decimal64 2..=2 => Target::Named("Decimal64"),
         Decimal128 2..=2 => Target::Named("Decimal128"),
-        Date 1..=1 => Target::Other(DataType::Temporal(Temporal::Date)),
-        Date32 1..=1 => Target::Other(DataType::Temporal(Temporal::Date32)),
+        Date 1..=2 => Target::Other(DataType::Temporal(Temporal::Date)),
+        Date32 1..=2 => Target::Other(DataType::Temporal(Temporal::Date32)),
         DateTime 1..=3 => Target::Named("DateTime"),
         DateTime64 2..=3 => Target::Named("DateTime64"),
         UUID 1..=1 => Target::Other(DataType::Uuid),
     ]
     strict(&["toFixedString"], 2..=2, |args| convert(args, Target::Named("FixedString"), to)),
-    strict(&["toString"], 1..=1, |args| to(args, DataType::String)),
+    strict(&["toString"], 1..=2, |args| {
+        if args.zone(1)? && args.plain(0).temporal().is_none_or(Temporal::is_date) {
+            return Err(args.illegal());
+        }
+        to(args, DataType::String)
+    }),
+    strict(&["DATE"], 1..=2, |args| super::call("toDate", args.exprs, args.span)),
+    null_aware(&["accurateCast"], 2..=2, accurate_cast),
+    null_aware(&["accurateCastOrNull"], 2..=2, |args| accurate_or_null(&args, &named_type(&args, 1)?)),
+    null_aware(&["accurateCastOrDefault"], 2..=3, |args| or_default(&args, &named_type(&args, 1)?, args.exprs.get(2))),
+    strict(&["defaultValueOfTypeName"], 1..=1, |args| Ok(Expr::constant(Column::defaults(&named_type(&args, 0)?, 1)))),
     strict(&["toBool"], 1..=1, |args| to(args, DataType::Bool)),
     null_aware(&["toNullable"], 1..=1, |args| cast(&args[0], &args[0].data_type.nullable(), args.span)),
     null_aware(&["toLowCardinality"], 1..=1, to_low_cardinality),
-    null_aware(&["toTypeName"], 1..=1, |args| Ok(Expr::constant(Column::of_string(args[0].data_type.to_string())))),
-    null_aware(&["materialize"], 1..=1, materialize),
 };
 
 /// `CAST(value AS to)`.
@@ -103,6 +112,12 @@ pub(crate) fn common_type_of(values: &[Expr]) -> Result<DataType> {
 }
 
 fn convert(mut args: Arguments, target: Target, finish: fn(Arguments, DataType) -> Result<Expr>) -> Result<Expr> {
+    let result = target_type(&args, target)?;
+    args.exprs.truncate(1);
+    finish(args, result)
+}
+
+fn target_type(args: &Arguments, target: Target) -> Result<DataType> {
     let parameters = args.exprs[1..].iter().map(|parameter| {
         let value = parameter.constant_value(&format!("A parameter of {}", args.name))?;
         match value.data_type.number() {
@@ -111,13 +126,16 @@ fn convert(mut args: Arguments, target: Target, finish: fn(Arguments, DataType) 
             _ => Err(args.illegal()),
         }
     });
-    let result = match target {
-        Target::Number(number) => DataType::Number(number),
-        Target::Other(data_type) => data_type,
-        Target::Named(name) => DataType::with_parameters(name, &parameters.collect::<Result<Vec<_>>>()?)?,
-    };
-    args.exprs.truncate(1);
-    finish(args, result)
+    match target {
+        Target::Number(number) => Ok(DataType::Number(number)),
+        Target::Other(data_type) => args.zone(1).map(|_| data_type),
+        Target::Named(name) => match DataType::with_parameters(name, &parameters.collect::<Result<Vec<_>>>()?)? {
+            DataType::Temporal(time) if args.plain(0).temporal().is_some_and(Temporal::names_zone) => {
+                Ok(DataType::Temporal(Temporal::of_scale(time.scale(), true)))
+            }
+            other => Ok(other),
+        },
+    }
 }
 
 pub(super) fn to(args: Arguments, result: DataType) -> Result<Expr> {
@@ -132,14 +150,70 @@ fn or_null(args: Arguments, result: DataType) -> Result<Expr> {
 
 fn or_zero(args: Arguments, result: DataType) -> Result<Expr> {
     args.string(0)?;
-    let zero = match result.temporal() {
-        Some(Temporal::Date32) => Column::of_string("1900-01-01").cast(&result)?,
-        _ => Column::defaults(&result, 1),
-    };
+    let zero = zero_of(&result)?;
     args.returns(result.clone(), move |columns, rows| {
         let parsed = columns[0].cast(&result.nullable())?;
         let sources = (0..rows).map(|row| if parsed.is_null(row) { rows } else { row } as u32);
         Column::concat(&[&parsed, &zero])?.take(&sources.collect())
+    })
+}
+
+fn zero_of(data_type: &DataType) -> Result<Column> {
+    match data_type {
+        DataType::Temporal(Temporal::Date32) => Column::of_string("1900-01-01").cast(data_type),
+        _ => Ok(Column::defaults(data_type, 1)),
+    }
+}
+
+/// The default comes last, after the type's parameters.
+fn to_or_default(mut args: Arguments, target: Target) -> Result<Expr> {
+    let parameters = match target {
+        Target::Named("DateTime") => usize::from(args.len() > 1 && args.plain(1).is_text()),
+        Target::Named(_) => 1 + usize::from(args.len() > 2 && args.plain(2).is_text()),
+        Target::Number(_) | Target::Other(_) => 0,
+    };
+    super::check_arity(args.name, &(1 + parameters..=2 + parameters), args.len())?;
+    let default = args.exprs.split_off(1 + parameters);
+    or_default(&args, &target_type(&args, target)?, default.first())
+}
+
+fn or_default(args: &Arguments, result: &DataType, default: Option<&Expr>) -> Result<Expr> {
+    let default = match default {
+        None => Expr::constant(zero_of(result)?),
+        Some(default) if default.data_type == *result => default.clone(),
+        Some(default) => {
+            let message = format!("The default must be of type {result}, not {}", default.data_type);
+            return Err(ErrorCode::BadArguments.because(message));
+        }
+    };
+    args.call("ifNull", [&accurate_or_null(args, result)?, &default])
+}
+
+fn named_type(args: &Arguments, index: usize) -> Result<DataType> {
+    let name = args.constant_text(index, "The type")?;
+    // The spans point into the string, not into the script.
+    let parsed = joinscope_sql::parse_type(&name).map_err(Error::from).and_then(|name| DataType::from_name(&name));
+    parsed.map_err(|error| Error { span: None, ..error })
+}
+
+fn accurate_or_null(args: &Arguments, result: &DataType) -> Result<Expr> {
+    if result.is_composite() {
+        return Err(args.illegal());
+    }
+    check_convertible(args.plain(0), result.plain())?;
+    cast_or_null(&args[0], result, args.span)
+}
+
+fn accurate_cast(args: Arguments) -> Result<Expr> {
+    let result = named_type(&args, 1)?;
+    check_convertible(&args[0].data_type, &result)?;
+    args.returns(result.clone(), move |columns, _| {
+        let (values, converted) = (&columns[0], columns[0].cast(&result)?);
+        let Some(row) = (!&values.cast_exactly(&result)?.1).set_indices().find(|&row| !values.is_null(row)) else {
+            return Ok(converted);
+        };
+        let code = if values.data_type.is_text() { ErrorCode::CannotParseText } else { ErrorCode::CannotConvertType };
+        Err(code.because(format!("{result} cannot hold {} exactly", values.short_text(row, Quoting::Quoted, 100))))
     })
 }
 
@@ -148,10 +222,4 @@ fn to_low_cardinality(args: Arguments) -> Result<Expr> {
         return Err(args.illegal());
     }
     cast(&args[0], &DataType::LowCardinality(Rc::new(args[0].data_type.without_low_cardinality().clone())), args.span)
-}
-
-fn materialize(args: Arguments) -> Result<Expr> {
-    let body = Body::NullAware(Rc::new(|columns, _| Ok(columns[0].clone())));
-    let data_type = args[0].data_type.clone();
-    Expr::call(data_type, Call { name: args.name.into(), arguments: args.exprs, body, deferred: true, span: args.span })
 }

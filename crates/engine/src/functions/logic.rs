@@ -13,6 +13,16 @@ use crate::types::DataType;
 pub(super) const FUNCTIONS: &[Function] = &[
     null_aware(&["and", "AND"], 2..=ANY, |args| connective(args, false)),
     null_aware(&["or", "OR"], 2..=ANY, |args| connective(args, true)),
+    strict(&["xor"], 2..=ANY, |args| {
+        let result = result_type(&args)?.plain().clone();
+        args.returns(result, |columns, rows| {
+            let mut odd = BooleanBuffer::new_unset(rows);
+            for column in columns {
+                odd = &odd ^ &column.broadcast(rows)?.truths();
+            }
+            Ok(Column::of_flags(odd.iter()))
+        })
+    }),
     strict(&["not", "NOT"], 1..=1, |args| {
         let result = result_type(&args)?.plain().clone();
         args.returns(result, |columns, _| Ok(Column::of_flags((!&columns[0].truths()).iter())))

@@ -3,6 +3,7 @@
 
 mod arithmetic;
 mod array;
+mod bits;
 mod call;
 mod compare;
 mod conditional;
@@ -10,13 +11,14 @@ mod convert;
 mod date;
 mod decimal;
 mod hash;
-mod higher_order;
+mod inspect;
 mod kernel;
 mod logic;
 mod math;
 mod readable;
 mod round;
 mod string;
+mod tuple;
 
 use std::ops::RangeInclusive;
 
@@ -58,7 +60,7 @@ const fn null_aware(
 
 /// By the titles that the SQL reference lists them under.
 const FAMILIES: &[(&str, &[&[Function]])] = &[
-    ("Arithmetic and bits", &[arithmetic::FUNCTIONS]),
+    ("Arithmetic and bits", &[arithmetic::FUNCTIONS, bits::FUNCTIONS]),
     ("Rounding and maths", &[round::FUNCTIONS, math::FUNCTIONS]),
     ("Comparison and logic", &[compare::FUNCTIONS, logic::FUNCTIONS]),
     ("Conditions and NULL", &[conditional::FUNCTIONS]),
@@ -67,11 +69,14 @@ const FAMILIES: &[(&str, &[&[Function]])] = &[
     ("Rounding dates", date::ROUNDING),
     ("Date arithmetic", date::ARITHMETIC),
     ("Converting dates", date::CONVERSION),
-    ("Strings", &[string::FUNCTIONS]),
+    ("Strings", string::MAKING),
+    ("Searching strings", string::SEARCHING),
     ("Readable numbers", &[readable::FUNCTIONS]),
-    ("Arrays and tuples", &[array::FUNCTIONS]),
-    ("Arrays, with a lambda", &[higher_order::FUNCTIONS]),
+    ("Arrays", array::PLAIN),
+    ("Arrays, with a lambda", &[array::WITH_LAMBDA]),
+    ("Tuples", &[tuple::FUNCTIONS]),
     ("Hashes", &[hash::FUNCTIONS]),
+    ("Inspecting", &[inspect::FUNCTIONS]),
 ];
 
 fn all() -> impl Iterator<Item = &'static Function> {
@@ -92,7 +97,7 @@ pub(crate) fn check_exists(name: &str) -> Result<()> {
 }
 
 pub(crate) fn takes_lambda(name: &str) -> bool {
-    higher_order::FUNCTIONS.iter().any(|function| function.names.contains(&name))
+    array::WITH_LAMBDA.iter().any(|function| function.names.contains(&name))
 }
 
 pub(crate) fn call(name: &str, arguments: Vec<Expr>, span: Span) -> Result<Expr> {

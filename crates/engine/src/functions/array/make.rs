@@ -1,28 +1,59 @@
-//! Arrays and tuples.
+//! New arrays, and their elements and lengths.
 
 use arrow_buffer::OffsetBuffer;
 
-use super::kernel::{reader, row_of, string_at};
-use super::{ANY, Arguments, Function, cast, common_type_of, null_aware, strict};
-use crate::column::{Column, comparator, offsets, span_of};
+use super::{Arrays, gather, one_of};
+use crate::column::{Column, offsets};
 use crate::error::{ErrorCode, Result};
 use crate::expr::Expr;
-use crate::types::{DataType, common_type};
+use crate::functions::kernel::{MAX_ELEMENTS, check_elements, reader, row_of};
+use crate::functions::{ANY, Arguments, Function, cast, common_type_of, null_aware, strict};
+use crate::types::{DataType, Number, Temporal};
 
-pub(super) const FUNCTIONS: &[Function] = &[
+/// `emptyArrayT` for each number type, after the other functions.
+macro_rules! functions_with_empty_arrays {
+    ([$($number:ident)*] $($others:expr,)*) => {
+        &[
+            $($others,)*
+            $(strict(&[concat!("emptyArray", stringify!($number))], 0..=0, |_| empty(DataType::Number(Number::$number))),)*
+        ]
+    };
+}
+
+pub(super) const FUNCTIONS: &[Function] = functions_with_empty_arrays! {
+    [UInt8 UInt16 UInt32 UInt64 Int8 Int16 Int32 Int64 Float32 Float64]
     null_aware(&["array"], 0..=ANY, array),
     strict(&["arrayElement"], 2..=2, array_element),
-    null_aware(&["has"], 2..=2, has),
     strict(&["range"], 1..=3, range),
-    strict(&["length", "LENGTH"], 1..=1, |args| by_length(args, DataType::UINT64, |length| length)),
+    null_aware(&["arrayWithConstant"], 2..=2, with_constant),
+    strict(&["length", "LENGTH", "OCTET_LENGTH", "CARDINALITY"], 1..=1, |args| {
+        by_length(args, DataType::UINT64, |length| length)
+    }),
     strict(&["empty"], 1..=1, |args| emptiness(args, |length| (length == 0).into())),
     strict(&["notEmpty"], 1..=1, |args| emptiness(args, |length| (length > 0).into())),
-    null_aware(&["tuple"], 1..=ANY, tuple),
-    null_aware(&["tupleElement"], 2..=2, tuple_element),
-];
+    strict(&["emptyArrayString"], 0..=0, |_| empty(DataType::String)),
+    strict(&["emptyArrayDate"], 0..=0, |_| empty(DataType::Temporal(Temporal::Date))),
+    strict(&["emptyArrayDateTime"], 0..=0, |_| empty(DataType::Temporal(Temporal::of_scale(None, false)))),
+};
 
-/// For one block. ClickHouse allows five times as many, which would not fit a browser tab.
-const MAX_RANGE_ELEMENTS: i128 = 100_000_000;
+fn empty(element: DataType) -> Result<Expr> {
+    Ok(Expr::constant(Column::defaults(&DataType::array_of(element), 1)))
+}
+
+fn with_constant(args: Arguments) -> Result<Expr> {
+    if args.integer(0).is_err() || args[0].data_type.is_nullable() {
+        return Err(args.illegal());
+    }
+    let result = DataType::array_of(args[1].data_type.without_low_cardinality().clone());
+    args.returns(result, |columns, rows| {
+        let length = |count| usize::try_from(count).unwrap_or(usize::MAX);
+        let counts = reader::<i128>(&columns[0]);
+        check_elements((0..rows).map(|row| length(counts(row))).fold(0, usize::saturating_add))?;
+        gather(&columns[1], rows, &mut |row, picked| {
+            picked.resize(picked.len() + length(counts(row)), row_of(columns[1].len(), row) as u32)
+        })
+    })
+}
 
 fn array(mut args: Arguments) -> Result<Expr> {
     let element = common_type_of(&args.exprs)?;
@@ -44,48 +75,18 @@ fn array_element(args: Arguments) -> Result<Expr> {
     let element = args.element(0)?.without_low_cardinality().clone();
     args.integer(1)?;
     args.returns(element, |columns, rows| {
-        let (offsets, elements) = columns[0].elements();
+        let arrays = Arrays::of(&columns[0]);
         let index = reader::<i128>(&columns[1]);
-        let sources = (0..rows).map(|row| {
-            let mut span = span_of(&offsets, row_of(columns[0].len(), row));
-            let skip = usize::try_from(index(row).abs() - 1).ok();
-            let found = skip.and_then(|skip| if index(row) > 0 { span.nth(skip) } else { span.nth_back(skip) });
-            found.unwrap_or(elements.len()) as u32
-        });
-        Column::concat(&[&elements, &Column::defaults(&elements.data_type, 1)])?
-            .take(&sources.collect::<Vec<_>>().into())
-    })
-}
-
-fn has(mut args: Arguments) -> Result<Expr> {
-    let element = args.element(0)?;
-    if element.plain() != args.plain(1) {
-        let common = common_type(&[&element, &args[1].data_type])?;
-        args.coerce(0, &DataType::array_of(common.clone()))?;
-        args.coerce(1, &common)?;
-    }
-    args.returns(DataType::UINT8, |columns, rows| {
-        let (offsets, elements) = columns[0].elements();
-        let span = |row| span_of(&offsets, row_of(columns[0].len(), row));
-        let wanted = &columns[1];
-        // Tags are the commonest case, and comparing their lengths first skips nearly all of them.
-        if *wanted.data_type.plain() == DataType::String && wanted.nulls().is_none() && elements.nulls().is_none() {
-            let strings = elements.strings();
-            return Ok(Column::of_flags((0..rows).map(|row| {
-                let wanted = string_at(wanted, row);
-                span(row).any(|index| strings.value(index) == wanted)
-            })));
-        }
-        let order = comparator(&elements, wanted);
-        Ok(Column::of_flags(
-            (0..rows).map(|row| span(row).any(|index| order(index, row_of(wanted.len(), row)).is_eq())),
-        ))
+        one_of(&arrays.elements, rows, &|row| {
+            let skip = usize::try_from(index(row).abs() - 1).ok()?;
+            if index(row) > 0 { arrays.span(row).nth(skip) } else { arrays.span(row).nth_back(skip) }
+        })
     })
 }
 
 /// `range(end)`, `range(start, end)` or `range(start, end, step)`.
 fn range(args: Arguments) -> Result<Expr> {
-    (0..args.len()).try_for_each(|index| args.integer(index).map(|_| ()))?;
+    args.integers(0)?;
     let element = common_type_of(&args.exprs)?.plain().clone();
     args.returns(DataType::array_of(element.clone()), move |columns, rows| {
         let readers: Vec<_> = columns.iter().map(reader::<i128>).collect();
@@ -98,7 +99,7 @@ fn range(args: Arguments) -> Result<Expr> {
             (start, end, 1) => (end - start).max(0),
             (start, end, 0) => {
                 if start < end {
-                    MAX_RANGE_ELEMENTS + 1
+                    MAX_ELEMENTS as i128 + 1
                 } else {
                     0
                 }
@@ -106,8 +107,8 @@ fn range(args: Arguments) -> Result<Expr> {
             (start, end, step) => ((end - start + step - step.signum()) / step).max(0),
         };
         let total: i128 = (0..rows).map(length).sum();
-        if total > MAX_RANGE_ELEMENTS {
-            let message = format!("range would make more than {MAX_RANGE_ELEMENTS} elements for one block");
+        if total > MAX_ELEMENTS as i128 {
+            let message = format!("range would make more than {MAX_ELEMENTS} elements for one block");
             return Err(ErrorCode::ArgumentOutOfBound.because(message));
         }
         let mut values = Vec::with_capacity(total as usize);
@@ -122,8 +123,13 @@ fn range(args: Arguments) -> Result<Expr> {
     })
 }
 
-/// A FixedString of zeros is empty.
+/// A FixedString or a UUID of zeros is empty.
 fn emptiness(mut args: Arguments, of_length: fn(u64) -> u64) -> Result<Expr> {
+    if *args.plain(0) == DataType::Uuid {
+        return args.returns(DataType::UINT8, move |columns, _| {
+            Ok(Column::of_flags(columns[0].truths().iter().map(|is_set| of_length(is_set.into()) == 1)))
+        });
+    }
     if args.plain(0).is_text() {
         args.coerce(0, &DataType::String)?;
     }
@@ -139,22 +145,4 @@ fn by_length(args: Arguments, result: DataType, of_length: fn(u64) -> u64) -> Re
         let offsets = if is_string { columns[0].strings().offsets().clone() } else { columns[0].elements().0 };
         Ok(Column::narrowed(result.clone(), offsets.lengths().map(|length| of_length(length as u64)).collect()))
     })
-}
-
-fn tuple(args: Arguments) -> Result<Expr> {
-    let result = DataType::Tuple(args.exprs.iter().map(|field| field.data_type.clone()).collect());
-    args.returns(result, |fields, rows| {
-        Ok(Column::of_tuples(fields.iter().map(|field| field.broadcast(rows)).collect::<Result<_>>()?))
-    })
-}
-
-fn tuple_element(args: Arguments) -> Result<Expr> {
-    let DataType::Tuple(fields) = args.plain(0) else { return Err(args.illegal()) };
-    args.integer(1)?;
-    let position = args[1].constant_value("A tuple's index")?.widened::<i128>()[0];
-    let Some(index) = usize::try_from(position - 1).ok().filter(|&index| index < fields.len()) else {
-        return Err(ErrorCode::ArgumentOutOfBound.because(format!("This tuple has no element {position}")));
-    };
-    let result = fields[index].clone();
-    args.returns(result, move |columns, _| Ok(columns[0].fields().swap_remove(index)))
 }
