@@ -1,5 +1,6 @@
 //! Keeps the first rows of a result as text, and counts the rest.
 
+pub(crate) use joinscope_engine::Discard;
 use joinscope_engine::{Column, Quoting, Result, Sink};
 use joinscope_trace::protocol::ResultTable;
 
@@ -20,15 +21,6 @@ impl Sink for FirstRows {
         table.fillers.extend(fillers.map(|(row, column)| ((first_row + row) as u32, column as u32)));
         table.rows.extend((0..shown).map(cells));
         table.total_rows += columns[0].len() as u64;
-        Ok(())
-    }
-}
-
-/// For runs whose rows no one will see.
-pub(crate) struct Discard;
-
-impl Sink for Discard {
-    fn write(&mut self, _: &[Column]) -> Result<()> {
         Ok(())
     }
 }

@@ -1,33 +1,94 @@
 //! The parts of a script that the playground turns into controls. All are comments, so ClickHouse runs it unchanged.
 
+use std::collections::BTreeSet;
+
 use joinscope_sql::ast::Statement;
 use joinscope_sql::{Comment, Script, ScriptStatement, parse_settings};
 use joinscope_trace::protocol::{NamedQuery, Scenario, Slider};
 
+/// The most text that statements may add to a script by being repeated before its queries.
+const MAX_REPEATED_BYTES: usize = 64 << 20;
+
+/// Every query runs after the whole set-up, and must still give what it gives at its place in the script. So from the
+/// first statement that could change an earlier query's answer, statements go before each later query instead.
 pub fn describe(text: &str) -> Scenario {
     let script = Script::parse(text);
     let mut scenario = Scenario::default();
     // Where the text that is neither in the set-up nor in a query yet begins, and where the last statement ended.
     let (mut copied, mut previous_end) = (0, 0);
+    // The statements that left the set-up; and the same with the queries among them, for a reader of the query log.
+    let (mut carried, mut history) = (String::new(), String::new());
+    let (mut given, mut repeated_bytes) = (0, 0);
+    let mut read = BTreeSet::new();
     for item in &script.statements {
-        let end = end_with_semicolon(text, item);
-        scenario.sliders.extend(slider(text, item, &script.comments));
-        if let Ok(Statement::Query(_)) = item.statement {
-            let is_name = |comment: &&Comment| comment.directive("name").is_some();
-            let name_line = script
-                .comments
+        let (sql, end) = (item.span.of(text), end_with_semicolon(text, item));
+        let is_query = is_query(item, sql);
+        let is_carried = !is_query && !scenario.queries.is_empty() && (!carried.is_empty() || may_change(item, &read));
+        if is_query || matches!(item.statement, Ok(Statement::CreateView { .. } | Statement::CreateDictionary(_))) {
+            read.extend(words(sql));
+        }
+        if is_query || is_carried {
+            let before = &script.comments[script.comments.partition_point(|each| each.span.start < previous_end)..];
+            let name_line = before
                 .iter()
-                .filter(is_name)
-                .find(|comment| (previous_end..item.span.start).contains(&comment.span.start));
+                .take_while(|comment| comment.span.start < item.span.start)
+                .find(|comment| comment.directive("name").is_some());
             scenario.setup += text[copied..name_line.map_or(item.span.start, |comment| comment.span.start)].trim_end();
             copied = end;
+        } else {
+            scenario.sliders.extend(slider(text, item, &script.comments));
+        }
+        if is_query {
+            let before = if words(sql).any(|word| word == "query_log") { &history } else { &carried };
+            (given, repeated_bytes) = (carried.len(), repeated_bytes + before.len());
+            if repeated_bytes > MAX_REPEATED_BYTES {
+                let queries = vec![NamedQuery { name: "script".to_owned(), sql: text.to_owned() }];
+                return Scenario { queries, ..Scenario::default() };
+            }
             let name = item.name.clone().unwrap_or_else(|| format!("query_{}", scenario.queries.len() + 1));
-            scenario.queries.push(NamedQuery { name, sql: item.span.of(text).to_owned() });
+            scenario.queries.push(NamedQuery { name, sql: format!("{before}{sql}") });
+        }
+        if is_carried {
+            carried.extend([sql, ";\n"]);
+        }
+        if is_carried || (is_query && item.statement.is_ok()) {
+            history.extend([sql, ";\n"]);
         }
         previous_end = end;
     }
     scenario.setup += &text[copied..];
+    // What follows the last query, such as a DROP TABLE, is kept with it and never runs.
+    if let Some(last) = scenario.queries.last_mut().filter(|_| given < carried.len()) {
+        last.sql.extend([";\n", carried[given..].trim_end()]);
+    }
     scenario
+}
+
+/// A query with a mistake in it is still one, so that it does not stop the set-up.
+fn is_query(item: &ScriptStatement, sql: &str) -> bool {
+    let is_one_of = |word: &str, keywords: &[&str]| keywords.iter().any(|keyword| keyword.eq_ignore_ascii_case(word));
+    let looks_like_one = |_| {
+        words(sql).next().is_some_and(|first| is_one_of(first, &["SELECT", "WITH", "EXPLAIN", "DESCRIBE", "SHOW"]))
+            && !words(sql).any(|word| is_one_of(word, &["INSERT"]))
+    };
+    item.statement.as_ref().map_or_else(looks_like_one, Statement::has_result)
+}
+
+/// `read` holds every word of the queries so far, and of the views and dictionaries that they may read through.
+fn may_change(item: &ScriptStatement, read: &BTreeSet<&str>) -> bool {
+    let is_read = |name: &str| words(name).all(|word| read.contains(word));
+    match &item.statement {
+        Ok(Statement::Set(settings)) => {
+            settings.iter().any(|setting| setting.name.name.strip_prefix("param_").is_none_or(is_read))
+        }
+        Ok(Statement::Housekeeping | Statement::CreateDatabase { .. }) => false,
+        Ok(Statement::Use(_) | Statement::DropDatabase { .. } | Statement::ReloadDictionary(_)) | Err(_) => true,
+        Ok(other) => other.targets().iter().any(|table| is_read(&table.name)),
+    }
+}
+
+fn words(sql: &str) -> impl Iterator<Item = &str> {
+    sql.split(|each: char| !each.is_alphanumeric() && each != '_').filter(|word| !word.is_empty())
 }
 
 fn end_with_semicolon(text: &str, item: &ScriptStatement) -> usize {

@@ -11,7 +11,7 @@ use std::rc::Rc;
 
 use clap::Parser;
 use futures::executor::block_on;
-use joinscope_engine::{Overrides, Session, TabSeparated};
+use joinscope_engine::{Format, Overrides, Printer, Session};
 use joinscope_sql::Script;
 
 use crate::arguments::{Command, RunArguments};
@@ -52,7 +52,7 @@ fn run(arguments: &RunArguments) -> io::Result<ExitCode> {
             writeln!(out, "{}", serde_json::to_string(&report)?)?;
             continue;
         }
-        let mut rows = TabSeparated::default();
+        let mut rows = Printer::new(Format::PRETTY_COMPACT);
         let outcome = block_on(session.execute(&text, statement, &mut overrides, None, &mut rows));
         if let Some(error) = outcome.error {
             eprint!("{}", pretty::error(&error.at(statement.span), &arguments.script, &text));

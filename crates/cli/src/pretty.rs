@@ -4,38 +4,25 @@ use std::io::{self, Write};
 use std::path::Path;
 
 use joinscope_engine::{Error, Outcome};
-use joinscope_trace::protocol::ResultTable;
 use joinscope_trace::{JoinStats, units};
-use tabwriter::TabWriter;
 
 /// How much of a long line is shown before an error, and after its start.
 const EXCERPT_CHARS: usize = 80;
 
-/// `rows` is TabSeparated. Statements other than SELECT print nothing.
+/// A statement with no result prints only its notices.
 pub fn write_result(out: &mut impl Write, name: Option<&str>, outcome: &Outcome, rows: &str) -> io::Result<()> {
-    let Outcome { columns, stats, notices, .. } = outcome;
+    let Outcome { columns, result_rows, stats, notices, .. } = outcome;
     if columns.is_empty() {
-        return Ok(());
+        return notices.iter().try_for_each(|notice| writeln!(out, "-- {notice}"));
     }
     if let Some(name) = name {
         writeln!(out, "-- {name}")?;
     }
-    let header: Vec<_> = columns.iter().map(|column| column.name.replace(['\t', '\n'], " ")).collect();
-    let mut table = TabWriter::new(&mut *out);
-    writeln!(table, "{}", header.join("\t"))?;
-    rows.lines().take(ResultTable::SHOWN_ROWS).try_for_each(|row| writeln!(table, "{row}"))?;
-    table.flush()?;
-    if rows.lines().nth(ResultTable::SHOWN_ROWS).is_some() {
-        writeln!(
-            out,
-            "-- Only the first {} rows are shown. --report has them all.",
-            units::count(ResultTable::SHOWN_ROWS as u64)
-        )?;
-    }
+    write!(out, "{rows}{}", if rows.is_empty() || rows.ends_with('\n') { "" } else { "\n" })?;
     writeln!(
         out,
         "-- {} in {} (measured here). Counted in ClickHouse's bytes: peak {}, read {} and {}.",
-        units::count_of(rows.lines().count() as u64, "row"),
+        units::count_of(*result_rows, "row"),
         units::duration(stats.elapsed_ms),
         units::bytes(stats.peak_bytes),
         units::count_of(stats.rows_read, "row"),

@@ -35,9 +35,10 @@ fn differences(name: &str, answers: &str) -> Vec<String> {
     for (item, answer) in script.statements.iter().zip(answers.lines()) {
         let report = block_on(session.report(&text, item, &mut overrides));
         let answer: serde_json::Value = serde_json::from_str(answer).unwrap();
-        let is_ordered = matches!(&item.statement, Ok(Statement::Query(query)) if query.selects[0].order_by.is_some());
+        let is_ordered = item.extras.format.is_some()
+            || !matches!(&item.statement, Ok(Statement::Query(query)) if query.selects[0].order_by.is_none());
         let [got, expected] = [report.output.as_str(), answer["output"].as_str().unwrap()].map(|output| {
-            let mut rows: Vec<_> = output.lines().collect();
+            let mut rows: Vec<_> = output.split_inclusive('\n').collect();
             if !is_ordered {
                 rows.sort_unstable();
             }

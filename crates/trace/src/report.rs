@@ -8,7 +8,7 @@ use crate::{Algorithm, Side};
 pub struct Report {
     /// From a `-- name: X` line before the statement.
     pub name: Option<String>,
-    /// The rows, as TabSeparated.
+    /// The rows, in the statement's FORMAT or else as TabSeparated.
     pub output: String,
     /// ClickHouse's name for the error, such as `MEMORY_LIMIT_EXCEEDED`.
     pub error: Option<String>,

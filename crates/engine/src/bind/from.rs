@@ -9,8 +9,8 @@ use super::Binder;
 use super::expr::Names;
 use super::scope::Scope;
 use crate::error::{At, Error, ErrorCode, Result};
-use crate::plan::{NamedColumn, Plan, Relation, Scan};
-use crate::storage::{DATABASE, LoadedDictionary};
+use crate::plan::{NamedColumn, Plan, Relation};
+use crate::storage::LoadedDictionary;
 
 /// One table, or several already joined.
 pub(super) struct Source {
@@ -61,7 +61,9 @@ impl<'a> Binder<'a> {
             return Err(Error::unsupported("FINAL").at(span));
         }
         let in_database = match &table.source {
-            TableSource::Table(name) => Some(format!("{}.{}", name.database.as_deref().unwrap_or(DATABASE), name.name)),
+            TableSource::Table(name) => {
+                Some(format!("{}.{}", name.database.as_deref().unwrap_or(self.catalog.current_database()), name.name))
+            }
             _ => None,
         };
         let tables: Vec<_> = alias.into_iter().chain(in_database).chain(own_name).collect();
@@ -79,16 +81,7 @@ impl<'a> Binder<'a> {
         if let Some(relation) = self.cte(name).at(name.span)?.or_else(|| self.system_generator(name)) {
             return Ok(relation);
         }
-        let table = match self.loaded_dictionary(name)? {
-            Some(dictionary) => dictionary.table.clone(),
-            None => self.catalog.get(name)?.clone(),
-        };
-        let columns: Vec<_> =
-            table.columns.iter().map(|column| NamedColumn { id: self.new_column(), ..column.clone() }).collect();
-        Ok(Relation {
-            plan: Plan::Scan(Scan::new(table, columns.iter().map(|column| column.id), name.name.clone(), name.span)),
-            columns,
-        })
+        self.stored(name)
     }
 
     fn cte(&mut self, name: &TableName) -> Result<Option<Relation>> {

@@ -104,7 +104,7 @@ impl Binder<'_> {
     /// Another for each call, and for each INSERT before this statement.
     pub(super) fn next_seed(&mut self) -> u64 {
         self.random_streams += 1;
-        random::hash(&[self.settings.joinscope_seed, self.catalog.bytes(), self.random_streams])
+        random::hash(&[self.settings.joinscope_seed, self.catalog.writes(), self.random_streams])
     }
 
     pub(super) fn random_or_clock(&mut self, name: &str, arguments: Vec<Expr>, span: Span) -> Result<Expr> {
@@ -116,8 +116,8 @@ impl Binder<'_> {
             span,
             seed: self.next_seed(),
             clock: self.settings.joinscope_clock.min(u32::MAX.into()),
-            writes: self.catalog.bytes(),
-            machine: (self.catalog.bytes() * 31 + self.random_streams) % (1 << MACHINE_BITS),
+            writes: self.catalog.writes(),
+            machine: (self.catalog.writes() * 31 + self.random_streams) % (1 << MACHINE_BITS),
         })
     }
 }

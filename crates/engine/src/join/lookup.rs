@@ -26,7 +26,7 @@ pub(crate) struct DictionaryIndex {
     pub(super) table: Rc<JoinTable>,
     layout: DictionaryLayout,
     /// What ClickHouse keeps in memory for it, between queries too.
-    resident_bytes: u64,
+    pub resident_bytes: u64,
 }
 
 impl DictionaryIndex {

@@ -1,28 +1,30 @@
 //! Tables and settings that last from one statement to the next.
 
+mod changes;
+mod descriptions;
+mod logging;
 mod run;
-mod sink;
 
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use joinscope_sql::ast::{Insert, InsertSource, Setting, Statement};
+use joinscope_sql::ast::{Setting, Statement};
 use joinscope_sql::{ScriptStatement, Span};
 use joinscope_trace::plan::PlanReport;
 use joinscope_trace::protocol::{ResultColumn, Values};
 use joinscope_trace::{JoinStats, Report, Side, Stats, Trace, Version};
 
 use self::run::Run;
-pub use self::sink::{Sink, TabSeparated};
 use crate::bind::Binder;
 use crate::context::Context;
-use crate::error::{At, Error, Result};
+use crate::error::{At, Error, ErrorCode, Result};
+use crate::format::{Field, Format, Printer, Sink};
 use crate::host::Host;
 use crate::observer::{Recorder, Recording};
 use crate::plan::Watchable;
 use crate::profile::Profile;
 use crate::settings::Settings;
-use crate::storage::Catalog;
+use crate::storage::{Catalog, LoggedQuery, SYSTEM_DATABASE};
 
 const PARAM_PREFIX: &str = "param_";
 
@@ -55,8 +57,9 @@ pub struct Inspection {
 #[derive(Debug, Default)]
 pub struct Outcome {
     pub error: Option<Error>,
-    /// Empty unless the statement was a SELECT that could be planned.
+    /// Empty unless the statement has a result, and could be planned.
     pub columns: Vec<ResultColumn>,
+    pub result_rows: u64,
     pub stats: Stats,
     /// The figures of each [`Watchable`] that began, by its place among them.
     pub watchables: BTreeMap<usize, JoinStats>,
@@ -89,72 +92,86 @@ impl Session {
     }
 
     pub fn check_settings(&self, overrides: &Overrides) -> Result<()> {
-        self.settings_for(&Statement::Set(Vec::new()), overrides).map(|_| ())
+        self.session_settings(overrides).map(|_| ())
     }
 
     /// Plans a SELECT without running it, which loads the dictionaries that it uses. `None` if it cannot be planned.
-    pub fn inspect(&self, text: &str, statement: &ScriptStatement, overrides: &Overrides) -> Option<Inspection> {
-        let Ok(parsed @ Statement::Query(query)) = &statement.statement else { return None };
-        let (settings, params) = (self.settings_for(parsed, overrides).ok()?, self.params_for(overrides));
-
-        let plan = Binder::new(text, &self.catalog, &settings, &params).plan(query).ok()?;
-        Some(Inspection { source_rows: plan.source_rows(), watchables: plan.watchables })
+    pub fn inspect(&mut self, text: &str, statement: &ScriptStatement, overrides: &Overrides) -> Option<Inspection> {
+        let (parsed, settings, _) = self.prepare(statement, overrides).ok()?;
+        let (text, params) = (self.catalog.with_views(text), self.params_for(overrides));
+        let plan = Binder::new(&text, &self.catalog, &settings, &params).plan(parsed.query()?).ok()?;
+        let source_rows = plan.source_rows();
+        let is_run = matches!(parsed, Statement::Query(_) | Statement::Explain { analyze: true, .. });
+        Some(Inspection { source_rows, watchables: if is_run { plan.watchables } else { Vec::new() } })
     }
 
-    /// Runs one statement of the script `text`, unobserved, with its rows as TabSeparated.
+    /// Runs one statement of the script `text`, unobserved, with its rows in its FORMAT or else as TabSeparated.
     pub async fn report(&mut self, text: &str, statement: &ScriptStatement, overrides: &mut Overrides) -> Report {
-        let mut rows = TabSeparated::default();
+        let mut rows = Printer::default();
         let Outcome { error, stats, notices, .. } = self.execute(text, statement, overrides, None, &mut rows).await;
         let output = if error.is_none() { rows.into_text() } else { String::new() };
         let (error, message) = error.map(|error| (error.code.to_string(), error.message)).unzip();
         Report { name: statement.name.clone(), output, error, message, stats, notices }
     }
 
-    /// Runs one statement of the script `text`. One that fails, or whose future is dropped, changes nothing.
+    /// Runs one statement of `script`. One that fails, or whose future is dropped, changes no table and no setting.
     pub async fn execute(
         &mut self,
-        text: &str,
+        script: &str,
         statement: &ScriptStatement,
         overrides: &mut Overrides,
         recording: Option<Recording>,
         sink: &mut dyn Sink,
     ) -> Outcome {
-        let prepared = statement.statement.as_ref().map_err(|error| error.clone().into());
-        let (parsed, settings) = match prepared.and_then(|parsed| Ok((parsed, self.settings_for(parsed, overrides)?))) {
+        let logged = logging::entry_for(script, statement, self.catalog.current_database());
+        let (parsed, settings, format) = match self.prepare(statement, overrides) {
             Ok(prepared) => prepared,
-            Err(error) => return Outcome { error: Some(error), ..Outcome::default() },
+            Err(error) => {
+                self.catalog.log.push(LoggedQuery { error: Some(error.clone()), ..logged });
+                return Outcome { error: Some(error), ..Outcome::default() };
+            }
         };
         let context = Context::new(settings, self.host.clone(), self.catalog.bytes(), recording.map(Recorder::new));
-        let params = self.params_for(overrides);
-        let run = Run { text, params: &params, context: &context };
-        let mut columns = Vec::new();
-        let result = match parsed {
-            Statement::Query(query) => run.select(&self.catalog, query, &mut columns, sink).await,
-            Statement::Explain { query, options, .. } => run.explain(&self.catalog, query, options, &mut columns, sink),
-            Statement::Insert(insert) => run.insert(&mut self.catalog, insert).await,
-            Statement::CreateTable(create) => run.create_table(&mut self.catalog, create),
-            Statement::CreateDictionary(create) => run.create_dictionary(&mut self.catalog, create),
-            Statement::Drop { table, if_exists, dictionary } => {
-                run::drop_table(&mut self.catalog, table, *if_exists, *dictionary)
-            }
-            Statement::Set(settings) => {
-                self.set(settings, overrides);
-                Ok(())
-            }
-        };
-        let (stats, error) = (context.stats(), result.err());
+        if statement.extras.on_cluster {
+            context.notice("ON CLUSTER changes nothing here, as there is one server.".to_owned());
+        }
+        let (text, params) = (&self.catalog.with_views(script), &self.params_for(overrides));
+        let catalog = &mut self.catalog;
+        catalog.take_used();
+        let mut run = Run { text, params, context: &context, catalog, sink, format, header: Vec::new(), logged };
+        let result = run.statement(parsed).await;
+        let Run { header, mut logged, .. } = run;
+        if let Statement::Set(settings) = parsed {
+            self.set(settings, overrides);
+        }
+
+        logged.set_tables(&self.catalog.take_used());
+        let error = result.err().map(|error| for_reader(error, script, &logged));
         let recorded = context.recorder.as_ref().and_then(|recorder| recorder.finish(error.as_ref()));
         let (trace, sides) = recorded.unzip();
-        Outcome {
+        let column = |field: Field| ResultColumn { name: field.name, data_type: field.data_type.to_string() };
+        let outcome = Outcome {
             error,
-            columns,
-            stats,
+            columns: header.into_iter().map(column).collect(),
+            result_rows: logged.result_rows,
+            stats: context.stats(),
             watchables: context.tracked(),
             notices: context.notices(),
             plan: context.plan_report(),
             trace,
-            sides: sides.unwrap_or_default(),
+            sides: sides.into_iter().flatten().filter(|(_, span)| span.end <= script.len()).collect(),
+        };
+        if context.settings.log_queries {
+            logged.has_started |= outcome.error.is_none();
+            let (error, stats) = (outcome.error.clone(), outcome.stats.clone());
+            self.catalog.log.push(LoggedQuery {
+                error,
+                stats,
+                comment: context.settings.log_comment.clone(),
+                ..logged
+            });
         }
+        outcome
     }
 
     fn set(&mut self, settings: &[Setting], overrides: &mut Overrides) {
@@ -171,25 +188,44 @@ impl Session {
         self.params.clone().into_iter().chain(overrides.params.clone()).collect()
     }
 
-    fn settings_for(&self, statement: &Statement, overrides: &Overrides) -> Result<Settings> {
+    fn session_settings(&self, overrides: &Overrides) -> Result<Settings> {
         let mut settings = Settings::new(self.profile);
         for (name, value) in self.settings.iter().chain(&overrides.settings) {
             settings.set(name, value)?;
         }
-        let (own, query) = match statement {
-            Statement::Query(query) | Statement::Explain { query, .. } => (&[][..], Some(query)),
-            Statement::Insert(Insert { settings, source: InsertSource::Query(query), .. }) => {
-                (&settings[..], Some(query))
-            }
-            Statement::Insert(Insert { settings, .. }) | Statement::Set(settings) => (&settings[..], None),
-            Statement::CreateTable(_) | Statement::CreateDictionary(_) | Statement::Drop { .. } => (&[][..], None),
+        Ok(settings)
+    }
+
+    fn prepare<'a>(
+        &self,
+        statement: &'a ScriptStatement,
+        overrides: &Overrides,
+    ) -> Result<(&'a Statement, Settings, Option<Format>)> {
+        let parsed = statement.statement.as_ref().map_err(Clone::clone)?;
+        let mut settings = self.session_settings(overrides)?;
+        let own = match parsed {
+            Statement::Insert(insert) => &insert.settings[..],
+            Statement::Set(settings) => settings,
+            _ => &[],
         };
-        let of_selects = query.iter().flat_map(|query| &query.selects).flat_map(|select| &select.settings);
-        for setting in own.iter().chain(of_selects) {
-            if !(matches!(statement, Statement::Set(_)) && setting.name.name.starts_with(PARAM_PREFIX)) {
+        let of_selects =
+            parsed.query().into_iter().flat_map(|query| &query.selects).flat_map(|select| &select.settings);
+        for setting in own.iter().chain(&statement.extras.settings).chain(of_selects) {
+            if !(matches!(parsed, Statement::Set(_)) && setting.name.name.starts_with(PARAM_PREFIX)) {
                 settings.set(&setting.name.name, &setting.value).at(setting.span)?;
             }
         }
-        Ok(settings)
+        Ok((parsed, settings, statement.extras.format.as_ref().map(Format::named).transpose()?))
     }
+}
+
+/// The reader has only `script`, and not the views after it. A column that they miss may be one of ClickHouse's own.
+fn for_reader(mut error: Error, script: &str, logged: &LoggedQuery) -> Error {
+    error.span = error.span.filter(|span| span.end <= script.len());
+    if error.code == ErrorCode::UnknownIdentifier && logged.databases.iter().any(|name| name == SYSTEM_DATABASE) {
+        let stop = if error.message.ends_with('?') { "" } else { "." };
+        error.message +=
+            &format!("{stop} A system table has only the columns that Joinscope can count: see its DESCRIBE");
+    }
+    error
 }

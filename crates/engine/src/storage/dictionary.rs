@@ -12,6 +12,7 @@ use crate::error::{ErrorCode, Result};
 use crate::join::DictionaryIndex;
 use crate::plan::NamedColumn;
 use crate::settings::Settings;
+use crate::types::DataType;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Display)]
 #[strum(serialize_all = "snake_case")]
@@ -44,6 +45,17 @@ pub(crate) struct LoadedDictionary {
 }
 
 impl Dictionary {
+    /// ClickHouse's name for its layout.
+    pub fn type_name(&self) -> &'static str {
+        match self.layout {
+            DictionaryLayout::Flat => "Flat",
+            DictionaryLayout::Hashed if self.key_columns == 1 && self.columns[0].data_type == DataType::UINT64 => {
+                "Hashed"
+            }
+            DictionaryLayout::Hashed => "ComplexKeyHashed",
+        }
+    }
+
     pub fn load(&self, catalog: &Catalog, settings: &Settings) -> Result<Rc<LoadedDictionary>> {
         if let Some(loaded) = &*self.loaded.borrow() {
             return Ok(loaded.clone());

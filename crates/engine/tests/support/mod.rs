@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use futures::executor::block_on;
-use joinscope_engine::{Outcome, Overrides, PlainHost, Recording, Session, TabSeparated};
+use joinscope_engine::{Outcome, Overrides, PlainHost, Printer, Recording, Session};
 use joinscope_sql::Script;
 use joinscope_trace::Version;
 
@@ -21,7 +21,7 @@ impl Database {
     pub fn run(&mut self, text: &str, recording: Option<Recording>) -> (Outcome, String) {
         let mut last = (Outcome::default(), String::new());
         for statement in &Script::parse(text).statements {
-            let mut rows = TabSeparated::default();
+            let mut rows = Printer::default();
             let outcome = block_on(self.0.execute(text, statement, &mut Overrides::default(), recording, &mut rows));
             last = (outcome, rows.into_text());
             if last.0.error.is_some() {

@@ -4,14 +4,12 @@ use sqlparser::tokenizer::Token;
 
 use super::Parser;
 use crate::SyntaxError;
-use crate::ast::{ColumnDef, CreateDictionary, Expr, Ident, TableName};
+use crate::ast::{ColumnDef, CreateDictionary, Creation, Expr, Ident, TableName};
 use crate::error::Result;
 
 impl Parser<'_> {
     pub(super) fn create_dictionary(&mut self, or_replace: bool) -> Result<CreateDictionary> {
-        let if_not_exists = self.keyword("IF NOT EXISTS");
-        let table = self.table_name()?;
-        self.refuse(&["ON CLUSTER"])?;
+        let Creation { name: table, if_not_exists, .. } = self.creation(or_replace)?;
         self.expect(&Token::LParen)?;
         let columns = self.list_until(&Token::RParen, Self::attribute)?;
         let (mut key, mut source, mut layout, mut has_lifetime) = (None, None, None, false);
@@ -62,7 +60,9 @@ impl Parser<'_> {
         let span = self.since(start);
         let option = |wanted: &str| options.iter().find(|(name, _)| name == wanted).map(|(_, value)| value.clone());
         match option("TABLE") {
-            Some(name) if is_local && option("WHERE").is_none() => Ok(TableName { database: option("DB"), name, span }),
+            Some(name) if is_local && option("WHERE").is_none() => {
+                Ok(TableName { database: option("DB").or_else(|| option("DATABASE")), name, span })
+            }
             _ => Err(SyntaxError::unsupported("a dictionary source other than CLICKHOUSE(TABLE 'name')", span)),
         }
     }

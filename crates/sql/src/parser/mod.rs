@@ -14,17 +14,13 @@ mod window;
 
 use sqlparser::tokenizer::Token;
 
-use crate::ast::{Expr, Ident, Setting, Statement, TypeName};
+use crate::ast::{Expr, Ident, Setting, TypeName};
 use crate::error::Result;
 use crate::lexer::{Lexeme, lex, unquote};
 use crate::{Span, SyntaxError, SyntaxErrorKind};
 
 /// How deep expressions, subqueries and types may nest. It keeps every walk of the tree within a browser's stack.
 pub const MAX_DEPTH: usize = 200;
-
-pub(crate) fn parse_statement(text: &str, lexemes: &[Lexeme]) -> Result<Statement> {
-    Parser::new(text, lexemes).whole(Parser::statement)
-}
 
 /// Parses a value such as `[1, 2]`, as parameters are given.
 pub fn parse_expression(text: &str) -> Result<Expr> {

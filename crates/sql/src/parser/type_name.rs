@@ -1,14 +1,20 @@
 use sqlparser::tokenizer::Token;
 
 use super::Parser;
-use crate::Span;
 use crate::ast::{Literal, TypeArgument, TypeName};
 use crate::error::Result;
+use crate::{Span, SyntaxError};
+
+/// As in `DOUBLE PRECISION`, `INT UNSIGNED` and `CHARACTER VARYING`.
+const SECOND_WORDS: &[&str] = &["PRECISION", "SIGNED", "UNSIGNED", "VARYING"];
 
 impl Parser<'_> {
     pub(super) fn type_name(&mut self) -> Result<TypeName> {
         let start = self.span();
-        let name = self.ident().map_err(|_| self.expected("a type"))?.name;
+        let mut name = self.ident().map_err(|_| self.expected("a type"))?.name;
+        if self.is_one_of(0, SECOND_WORDS) {
+            name = format!("{name} {}", self.advance());
+        }
         let arguments = match self.eat(&Token::LParen) {
             true => self.nested(|parser| parser.list_until(&Token::RParen, Self::type_argument))?,
             false => Vec::new(),
@@ -24,6 +30,11 @@ impl Parser<'_> {
                 Some(Literal::Integer(value)) => Ok(TypeArgument::Member(name, value)),
                 _ => Err(self.expected("a whole number")),
             };
+        }
+        if matches!((self.peek(), self.peek_at(1)), (Token::Word(_), Token::Word(_)))
+            && !self.is_one_of(1, SECOND_WORDS)
+        {
+            return Err(SyntaxError::unsupported("named fields in a type", self.span()));
         }
         match self.literal()? {
             Some(literal) => Ok(TypeArgument::Literal(literal)),

@@ -1,0 +1,97 @@
+//! Stored tables: making one, filling one, and reading one by its name.
+
+mod columns;
+mod storage;
+mod values;
+
+use std::rc::Rc;
+
+use joinscope_sql::Script;
+use joinscope_sql::ast::{self, CreateTable, Statement, TableName};
+
+use super::Binder;
+use super::expr::Names;
+use super::scope::Scope;
+use crate::error::{At, Error, ErrorCode, Result};
+use crate::expr::Expr;
+use crate::plan::{NamedColumn, Plan, Relation, Scan};
+use crate::storage::{Object, SYSTEM_DATABASE, Table, View};
+
+impl<'a> Binder<'a> {
+    /// `selected` are the columns of its AS SELECT. Returns the table, and a notice for what is not modelled.
+    pub fn create_table(
+        mut self,
+        create: &'a CreateTable,
+        selected: &[NamedColumn],
+    ) -> Result<(Table, Option<String>)> {
+        let mut table = match &create.like {
+            _ if !create.columns.is_empty() => self.declared_table(&create.columns)?,
+            Some(other) => self.catalog.get(other)?.emptied(),
+            None => columns::table_of(selected)?,
+        };
+        self.set_storage(&mut table, create)?;
+        Ok((table, storage::notice(create)))
+    }
+
+    /// A table, a view, a dictionary or a table of `system`.
+    pub(super) fn stored(&mut self, name: &TableName) -> Result<Relation> {
+        let catalog = self.catalog;
+        let table = match catalog.object(name) {
+            Ok(Object::View(view)) => return self.view(view, name),
+            Ok(Object::Table(table)) => table.clone(),
+            Ok(Object::Dictionary(dictionary)) => dictionary.load(catalog, &self.settings).at(name.span)?.table.clone(),
+            Err(_) if catalog.place(name).0 == SYSTEM_DATABASE => {
+                catalog.system_table(&name.name, &self.settings).at(name.span)?
+            }
+            Err(error) => return Err(error),
+        };
+        self.scan(table, name)
+    }
+
+    /// The columns of what [`Self::stored`] reads.
+    pub fn columns_of(mut self, name: &TableName) -> Result<Vec<NamedColumn>> {
+        self.stored(name).map(|relation| relation.columns)
+    }
+
+    fn scan(&mut self, table: Rc<Table>, name: &TableName) -> Result<Relation> {
+        let ids: Vec<_> = table.schema.columns.iter().map(|_| self.new_column()).collect();
+        let renamed = |column: &NamedColumn| NamedColumn { id: ids[column.id.0 as usize], ..column.clone() };
+        let columns: Vec<_> = table.schema.columns.iter().map(|each| renamed(&each.column)).collect();
+        let stored = table.columns.len();
+        let plan = Plan::Scan(Scan::new(table.clone(), ids[..stored].to_vec(), name.name.clone(), name.span));
+        if stored == columns.len() {
+            return Ok(Relation { plan, columns });
+        }
+        let mut computed: Vec<_> =
+            table.columns.iter().map(|column| (renamed(column).id, renamed(column).expr())).collect();
+        for (id, expr) in self.defaults(&table).at(name.span)?.0.iter().filter(|(id, _)| id.0 as usize >= stored) {
+            let scanned = |part: &Expr| Some(renamed(table.columns.get(part.as_column()?.0 as usize)?).expr());
+            computed.push((ids[id.0 as usize], expr.replace(&scanned)?));
+        }
+        Ok(Relation { plan: plan.project(computed), columns })
+    }
+
+    fn view(&mut self, view: &'a View, name: &TableName) -> Result<Relation> {
+        let query = match view.query.get() {
+            Some(query) => query,
+            None => match Script::statement_at(self.text, view.span) {
+                Ok(Statement::Query(query)) => view.query.get_or_init(|| query),
+                _ => return Err(ErrorCode::IncorrectQuery.because("This view cannot be read here").at(name.span)),
+            },
+        };
+        self.count_table().at(name.span)?;
+        let catalog = self.catalog;
+        catalog.within(view, || self.isolated_query(query)).map_err(|error| Error { span: Some(name.span), ..error })
+    }
+
+    /// Binds a key or a default, which `place` names.
+    fn over_columns(&mut self, expr: &'a ast::Expr, columns: &[NamedColumn], place: &str) -> Result<Expr> {
+        let names = &mut Names::new(Scope::of_table(columns.to_vec(), &[]), &[], [])?;
+        let bound = self.expr(expr, names)?;
+        names.check_no_aggregate(&bound, place).at(expr.span)?;
+        if !self.gathered.subqueries.is_empty() {
+            return Err(ErrorCode::BadArguments.because(format!("A subquery cannot be in {place}")).at(expr.span));
+        }
+        Ok(bound)
+    }
+}

@@ -1,0 +1,126 @@
+//! A table's engine, keys and settings.
+
+use std::rc::Rc;
+
+use joinscope_sql::ast::{self, CreateTable, ExprKind, Ident, Setting, Storage};
+
+use crate::bind::Binder;
+use crate::error::{Error, ErrorCode, Result};
+use crate::expr::Expr;
+use crate::storage::Table;
+
+/// With one server, replicas change nothing.
+const MERGE_TREES: &[&str] = &["MergeTree", "ReplicatedMergeTree", "SharedMergeTree"];
+
+/// Engines that keep rows in the order they came.
+const UNSORTED_ENGINES: &[&str] = &["Memory", "Log", "TinyLog", "StripeLog"];
+
+const MODELLED_SETTINGS: &[&str] = &["index_granularity", "allow_nullable_key"];
+
+impl<'a> Binder<'a> {
+    /// What `create` does not say stays as it is, for a table made AS another.
+    pub(super) fn set_storage(&mut self, table: &mut Table, create: &'a CreateTable) -> Result<()> {
+        let storage = &create.storage;
+        let mut schema = (*table.schema).clone();
+        let had_key = table.is_merge_tree;
+        match &storage.engine {
+            Some(engine) => schema.engine = checked_engine(engine)?,
+            None if create.is_temporary => schema.engine = "Memory".to_owned(),
+            None if schema.engine.is_empty() => schema.engine = "MergeTree".to_owned(),
+            None => {}
+        }
+        table.is_merge_tree = MERGE_TREES.contains(&schema.engine.as_str());
+        let sorting_key = storage.order_by.as_ref().or(storage.primary_key.as_ref());
+        if !table.is_merge_tree {
+            if let Some(key) = sorting_key.or(storage.partition_by.as_ref()) {
+                return Err(ErrorCode::BadArguments
+                    .because(format!("A {} table has no keys", schema.engine))
+                    .at(key.span));
+            }
+            (table.sorting_key, table.partition_key) = Default::default();
+            (schema.sorting_key, schema.primary_key, schema.partition_key) = Default::default();
+        } else if let Some(key) = sorting_key {
+            let primary_key = storage.primary_key.as_ref().unwrap_or(key);
+            let [primary, sorting] =
+                [primary_key, key].map(|key| parts(key).iter().map(ToString::to_string).collect::<Vec<_>>());
+            if !sorting.starts_with(&primary) {
+                let message = "The PRIMARY KEY must be the start of the ORDER BY";
+                return Err(ErrorCode::BadArguments.because(message).at(primary_key.span));
+            }
+            table.sorting_key = self.table_key(key, table, storage)?;
+            (schema.sorting_key, schema.primary_key) = (self.key_text(key), self.key_text(primary_key));
+        } else if !had_key && !self.settings.create_table_empty_primary_key_by_default {
+            let message = "A MergeTree table needs an ORDER BY. For no order, write ORDER BY tuple()";
+            return Err(ErrorCode::NumberOfArgumentsDoesntMatch.because(message));
+        }
+        if let Some(key) = &storage.partition_by {
+            (table.partition_key, schema.partition_key) = (self.table_key(key, table, storage)?, self.key_text(key));
+        }
+        if let Some(Setting { value, span, .. }) = setting(storage, "index_granularity") {
+            let wrong = || ErrorCode::BadArguments.because("index_granularity must be a number of rows, 1 or more");
+            let rows = value.parse::<u32>().ok().filter(|&rows| rows > 0).ok_or_else(|| wrong().at(*span))?;
+            table.granule_rows = rows as usize;
+        }
+        schema.comment.clone_from(&storage.comment);
+        table.schema = Rc::new(schema);
+        Ok(())
+    }
+
+    fn table_key(&mut self, key: &'a ast::Expr, table: &Table, storage: &Storage) -> Result<Vec<Expr>> {
+        self.columns = self.columns.max(table.schema.columns.len() as u32);
+        let allows_null = setting(storage, "allow_nullable_key").is_some_and(|it| !matches!(&*it.value, "0" | "false"));
+        let bind = |part: &'a ast::Expr| match self.over_columns(part, &table.columns, "a table's key")? {
+            bound if bound.data_type.is_nullable() && !allows_null => Err(ErrorCode::IllegalColumn
+                .because("A Nullable key needs SETTINGS allow_nullable_key = 1")
+                .at(part.span)),
+            bound if bound.is_volatile() => {
+                Err(ErrorCode::BadArguments.because("A table's key cannot be random").at(part.span))
+            }
+            bound => Ok(bound),
+        };
+        parts(key).iter().map(bind).collect()
+    }
+
+    fn key_text(&self, key: &ast::Expr) -> String {
+        let text = |part: &ast::Expr| match &part.kind {
+            ExprKind::Name(_) => part.to_string(),
+            _ => part.span.of(self.text).to_owned(),
+        };
+        parts(key).iter().map(text).collect::<Vec<_>>().join(", ")
+    }
+}
+
+fn checked_engine(Ident { name, span }: &Ident) -> Result<String> {
+    let known = || MERGE_TREES.iter().chain(UNSORTED_ENGINES).copied();
+    if known().any(|known| known == name) {
+        return Ok(name.clone());
+    }
+    // ClickHouse has some eighty engines, so only a near miss is taken for a mistake.
+    let is_near = |known: &str| strsim::osa_distance(&known.to_lowercase(), &name.to_lowercase()) <= 1;
+    let error = match known().find(|known| is_near(known)) {
+        Some(near) => ErrorCode::UnknownStorage.because(format!("There is no engine {name}. Did you mean {near}?")),
+        None => Error::unsupported(format_args!("the table engine {name}")),
+    };
+    Err(error.at(*span))
+}
+
+fn parts(key: &ast::Expr) -> &[ast::Expr] {
+    match &key.kind {
+        ExprKind::Call(name, parts) if name == "tuple" => parts,
+        _ => std::slice::from_ref(key),
+    }
+}
+
+fn setting<'a>(storage: &'a Storage, name: &str) -> Option<&'a Setting> {
+    storage.settings.iter().rfind(|setting| setting.name.name == name)
+}
+
+/// Lists what is accepted and changes nothing. A codec changes bytes on disk, and a query sees only bytes in memory.
+pub(super) fn notice(create: &CreateTable) -> Option<String> {
+    let codec = create.columns.iter().any(|column| !column.codecs.is_empty()).then_some("CODEC");
+    let replicated = create.storage.engine.iter().any(|engine| MERGE_TREES[1..].contains(&engine.name.as_str()));
+    let settings = create.storage.settings.iter().map(|setting| setting.name.name.as_str());
+    let others = settings.filter(|name| !MODELLED_SETTINGS.contains(name));
+    let listed: Vec<_> = codec.into_iter().chain(replicated.then_some("replication")).chain(others).collect();
+    (!listed.is_empty()).then(|| format!("Accepted but not modelled: {}.", listed.join(", ")))
+}

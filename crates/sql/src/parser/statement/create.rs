@@ -1,0 +1,180 @@
+//! CREATE DATABASE, TABLE and VIEW.
+
+use sqlparser::tokenizer::Token;
+
+use super::Parser;
+use crate::SyntaxError;
+use crate::ast::{CreateTable, Creation, DefaultKind, Expr, ExprKind, Ident, Statement, Storage, TableColumn};
+use crate::error::Result;
+
+/// Database engines that only hold tables.
+const PLAIN_DATABASES: &[&str] = &["Atomic", "Ordinary", "Memory", "Replicated", "Shared"];
+
+impl Parser<'_> {
+    pub(super) fn create(&mut self) -> Result<Statement> {
+        let or_replace = self.keyword("OR REPLACE");
+        self.refuse(&["MATERIALIZED VIEW", "LIVE VIEW", "WINDOW VIEW"])?;
+        if self.keyword("DATABASE") {
+            self.create_database()
+        } else if self.keyword("DICTIONARY") {
+            self.create_dictionary(or_replace).map(Statement::CreateDictionary)
+        } else if self.keyword("VIEW") {
+            let creation = self.creation(or_replace)?;
+            if self.peek() == &Token::LParen {
+                return Err(SyntaxError::unsupported("a list of columns in CREATE VIEW", self.span()));
+            }
+            self.expect_keyword("AS")?;
+            Ok(Statement::CreateView { creation, query: self.query()? })
+        } else if self.is_one_of(0, &["FUNCTION", "INDEX", "NAMED", "QUOTA", "ROLE", "ROW", "SETTINGS", "USER"]) {
+            Err(self.unsupported_form())
+        } else {
+            self.create_table(or_replace)
+        }
+    }
+
+    fn create_database(&mut self) -> Result<Statement> {
+        let if_not_exists = self.keyword("IF NOT EXISTS");
+        let name = self.ident()?;
+        self.on_cluster()?;
+        let engine = self.clause("ENGINE", Self::engine)?;
+        if let Some(engine) = engine.filter(|engine| !PLAIN_DATABASES.contains(&engine.name.as_str())) {
+            return Err(SyntaxError::unsupported(&format!("the database engine {}", engine.name), engine.span));
+        }
+        self.clause("COMMENT", Self::string)?;
+        Ok(Statement::CreateDatabase { name, if_not_exists })
+    }
+
+    pub(in crate::parser) fn creation(&mut self, or_replace: bool) -> Result<Creation> {
+        let if_not_exists = self.keyword("IF NOT EXISTS");
+        let name = self.table_name()?;
+        self.clause("UUID", Self::string)?;
+        self.on_cluster()?;
+        Ok(Creation { name, or_replace, if_not_exists })
+    }
+
+    pub(super) fn create_table(&mut self, or_replace: bool) -> Result<Statement> {
+        let is_temporary = self.keyword("TEMPORARY");
+        self.expect_keyword("TABLE")?;
+        let creation = self.creation(or_replace)?;
+        let mut storage = Storage::default();
+        let columns = if self.eat(&Token::LParen) { self.table_columns(&mut storage)? } else { Vec::new() };
+        self.storage(&mut storage)?;
+        self.refuse(&["CLONE"])?;
+        let is_empty = self.keyword("EMPTY");
+        let (mut like, mut query) = (None, None);
+        if self.keyword("AS") {
+            if self.at_query(0) || self.peek() == &Token::LParen {
+                query = Some(self.query()?);
+                storage.comment = self.clause("COMMENT", Self::string)?.unwrap_or(storage.comment);
+            } else {
+                let other = self.table_name()?;
+                if self.peek() == &Token::LParen {
+                    let construct = "a table made AS a table function. Write AS SELECT * FROM it";
+                    return Err(SyntaxError::unsupported(construct, other.span));
+                }
+                like = Some(other);
+                self.storage(&mut storage)?;
+            }
+        } else if columns.is_empty() {
+            return Err(self.expected("a list of columns, or AS"));
+        }
+        let create = CreateTable { creation, is_temporary, columns, storage, like, query, is_empty };
+        Ok(Statement::CreateTable(Box::new(create)))
+    }
+
+    fn storage(&mut self, storage: &mut Storage) -> Result<()> {
+        loop {
+            self.refuse(&["SAMPLE BY", "TTL"])?;
+            if self.keyword("ENGINE") {
+                storage.engine = Some(self.engine()?);
+            } else if self.keyword("PARTITION BY") {
+                storage.partition_by = Some(self.key()?);
+            } else if self.keyword("ORDER BY") {
+                storage.order_by = Some(self.key()?);
+            } else if self.keyword("PRIMARY KEY") {
+                storage.primary_key = Some(self.key()?);
+            } else if self.keyword("SETTINGS") {
+                storage.settings.extend(self.settings()?);
+            } else if self.keyword("COMMENT") {
+                storage.comment = self.string()?;
+            } else {
+                return Ok(());
+            }
+        }
+    }
+
+    fn engine(&mut self) -> Result<Ident> {
+        self.eat(&Token::Eq);
+        let name = self.ident()?;
+        if self.eat(&Token::LParen) {
+            self.list_until(&Token::RParen, Self::expr)?;
+        }
+        Ok(name)
+    }
+
+    /// An expression, or a list of them in which ASC may be spelled out.
+    fn key(&mut self) -> Result<Expr> {
+        let (start, position) = (self.span(), self.position);
+        let part = |parser: &mut Self| {
+            let part = parser.expr()?;
+            parser.keyword("ASC");
+            parser.refuse(&["DESC"]).map_err(|error| SyntaxError::unsupported("a descending key", error.span))?;
+            Ok(part)
+        };
+        part(self).or_else(|error| {
+            self.position = position;
+            if !self.eat(&Token::LParen) {
+                return Err(error);
+            }
+            let parts = self.list_until(&Token::RParen, part)?;
+            self.call("tuple", parts, start)
+        })
+    }
+
+    fn table_columns(&mut self, storage: &mut Storage) -> Result<Vec<TableColumn>> {
+        let (start, mut key_columns) = (self.span(), Vec::new());
+        let entries = self.list_until(&Token::RParen, |parser| {
+            if parser.keyword("PRIMARY KEY") {
+                storage.primary_key = Some(parser.key()?);
+                return Ok(None);
+            }
+            // A name and a type alone are a column, even one called `index`.
+            if !matches!(parser.peek_at(2), Token::Comma | Token::RParen) {
+                parser.refuse(&["INDEX", "PROJECTION", "CONSTRAINT", "FOREIGN KEY"])?;
+            }
+            parser.table_column(&mut key_columns).map(Some)
+        })?;
+        if !key_columns.is_empty() {
+            storage.primary_key = Some(self.call("tuple", key_columns, start)?);
+        }
+        Ok(entries.into_iter().flatten().collect())
+    }
+
+    /// Adds the column to `key_columns` if it says PRIMARY KEY.
+    fn table_column(&mut self, key_columns: &mut Vec<Expr>) -> Result<TableColumn> {
+        let name = self.ident()?;
+        let is_untyped = DefaultKind::ALL.iter().any(|kind| self.at(kind.keyword()));
+        let data_type = (!is_untyped).then(|| self.type_name()).transpose()?;
+        let (is_nullable, default, codecs, comment) = Default::default();
+        let mut column = TableColumn { name, data_type, is_nullable, default, codecs, comment };
+        loop {
+            self.refuse(&["EPHEMERAL", "TTL", "STATISTICS", "AUTO_INCREMENT", "SETTINGS"])?;
+            let start = self.span();
+            if let Some(kind) = DefaultKind::ALL.into_iter().find(|kind| self.keyword(kind.keyword())) {
+                column.default = Some((kind, self.expr()?));
+            } else if self.keyword("NOT NULL") {
+                column.is_nullable = Some(false);
+            } else if self.keyword("NULL") {
+                column.is_nullable = Some(true);
+            } else if self.keyword("CODEC") {
+                column.codecs = self.parenthesized(|parser| parser.list(Self::expr))?;
+            } else if self.keyword("COMMENT") {
+                column.comment = self.string()?;
+            } else if self.keyword("PRIMARY KEY") {
+                key_columns.push(self.node(ExprKind::Name(vec![column.name.name.clone()]), start)?);
+            } else {
+                return Ok(column);
+            }
+        }
+    }
+}
