@@ -27,6 +27,11 @@ impl Column {
         self.convert(to, if forgiving { OnFailure::Null } else { OnFailure::Raise })
     }
 
+    /// NULL where CAST would fail. `to` is Nullable.
+    pub(crate) fn cast_where_possible(&self, to: &DataType) -> Result<Self> {
+        self.convert(to, OnFailure::Null)
+    }
+
     fn convert(&self, to: &DataType, on_failure: OnFailure) -> Result<Self> {
         let converted = match (self.data_type.plain(), to.plain()) {
             (from, plain) if from == plain => return Ok(self.retyped(to)),
@@ -39,6 +44,7 @@ impl Column {
                 Self::of_strings(self.len(), |row, out| out.extend_from_slice(self.unpadded(row)))?
             }
             (from, _) if from.is_text() => self.parse(to, on_failure)?,
+            (DataType::Number(number), DataType::String) if !number.is_float() => self.integers_as_text(*number)?,
             (_, DataType::String) => Self::of_strings(self.len(), |row, out| self.write_text(row, Quoting::Raw, out))?,
             (DataType::Array(_), DataType::Array(element)) => {
                 let (offsets, elements) = self.elements();

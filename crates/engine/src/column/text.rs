@@ -6,6 +6,7 @@ use arrow_array::cast::AsArray;
 
 use super::calendar::write_temporal;
 use super::{Column, span_of};
+use crate::error::Result;
 use crate::types::{DataType, Layout, Native, Number, power_of_ten, with_native};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -62,6 +63,15 @@ impl Column {
             DataType::Tuple(_) => write_list(*b"()", self.fields().iter().map(|field| (field, row)), out),
             DataType::Nothing | DataType::Nullable(_) | DataType::LowCardinality(_) => {}
         }
+    }
+
+    /// Generated data is full of `toString(number)`, so this skips the choice of type for each row.
+    pub(super) fn integers_as_text(&self, number: Number) -> Result<Self> {
+        let (words, is_signed, mut digits) = (self.widened::<u64>(), number.is_signed(), itoa::Buffer::new());
+        Self::of_strings(self.len(), |row, out| {
+            let text = if is_signed { digits.format(words[row] as i64) } else { digits.format(words[row]) };
+            out.extend_from_slice(text.as_bytes());
+        })
     }
 
     fn integer(&self, row: usize) -> i128 {

@@ -130,7 +130,7 @@ fn modulo(args: Arguments) -> Result<Expr> {
     refuse_decimals(&args)?;
     let (left, right) = (args.number_or_ticks(0)?, args.number(1)?);
     if left.is_float() || right.is_float() {
-        return as_floats(args, |a, b| a % b);
+        return as_floats(args, float_remainder);
     }
     let result = Number::integer(left.is_signed(), right.width() << u8::from(left.is_signed()));
     as_words(args, result, move |columns| {
@@ -142,12 +142,20 @@ fn modulo(args: Arguments) -> Result<Expr> {
     })
 }
 
+/// ClickHouse's formula, whose last digits differ from those of the exact remainder.
+fn float_remainder(dividend: f64, divisor: f64) -> f64 {
+    dividend - (dividend / divisor).trunc() * divisor
+}
+
 /// The remainder is never negative.
 fn positive_modulo(args: Arguments) -> Result<Expr> {
     refuse_decimals(&args)?;
     let (left, right) = (args.number_or_ticks(0)?, args.number(1)?);
     if left.is_float() || right.is_float() {
-        return as_floats(args, f64::rem_euclid);
+        return as_floats(args, |a, b| match float_remainder(a, b) {
+            negative @ ..0.0 => negative + b.abs(),
+            other => other,
+        });
     }
     as_words(args, Number::integer(false, right.width()), |columns| {
         check_divisor(&columns[1])?;

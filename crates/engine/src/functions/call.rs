@@ -160,12 +160,19 @@ impl Arguments {
         }
         let nullable = self.exprs.iter().any(|expr| expr.data_type.is_nullable());
         if nullable && result.is_composite() {
-            return Err(self.illegal());
+            // Such a result cannot be NULL, so ClickHouse computes it from the default that a NULL covers.
+            let on_defaults = move |columns: &[Column], rows| {
+                let plain = columns.iter().map(|column| column.cast_for_insert(column.data_type.plain()));
+                kernel(&plain.collect::<Result<Vec<_>>>()?, rows)
+            };
+            return self.finish(result, Body::NullAware(Rc::new(on_defaults)));
         }
         // ClickHouse computes a function of one LowCardinality column on its dictionary alone.
         let mut varying = self.exprs.iter().filter(|expr| expr.as_constant().is_none());
-        let on_dictionary =
-            varying.next().is_some_and(|only| only.data_type.is_low_cardinality()) && varying.next().is_none();
+        let is_low_cardinality = |expr: &Expr| expr.data_type.is_low_cardinality();
+        let on_dictionary = self.exprs.iter().any(is_low_cardinality)
+            && varying.next().is_none_or(is_low_cardinality)
+            && varying.next().is_none();
         let result = match result.nullable_if(nullable) {
             result if on_dictionary && result.can_be_low_cardinality() => DataType::LowCardinality(Rc::new(result)),
             result => result,

@@ -30,11 +30,13 @@ pub(super) const FUNCTIONS: &[Function] = &[
     }),
     null_aware(&["isZeroOrNull"], 1..=1, |args| {
         if !args[0].data_type.is_null() {
-            args.quantity(0)?;
+            args.number(0)?;
         }
         args.returns(DataType::UINT8, |columns, _| Ok(Column::of_flags((!&columns[0].truths()).iter())))
     }),
-    strict(&["ifNotFinite"], 2..=2, |args| args.call("if", [&args.call("isFinite", [&args[0]])?, &args[0], &args[1]])),
+    null_aware(&["ifNotFinite"], 2..=2, |args| {
+        args.call("if", [&args.call("isFinite", [&args[0]])?, &args[0], &args[1]])
+    }),
     null_aware(&["transform"], 3..=4, transform),
     strict(&["throwIf"], 1..=2, throw_if),
 ];
@@ -116,14 +118,18 @@ fn transform(mut args: Arguments) -> Result<Expr> {
     })?;
     let result = common_type(&[&args.element(2)?, &args[3].data_type]).map_err(|_| args.illegal())?;
     let (key_type, result) = (key_type.without_low_cardinality().nullable(), result.without_low_cardinality().clone());
-    let from = Arrays::of(&args.constant(1, "The array of old values")?).elements.cast(&key_type)?;
+    let written = Arrays::of(&args.constant(1, "The array of old values")?).elements;
+    let (from, fits) = (written.cast(&key_type)?, written.cast_exactly(&key_type)?.1);
     let to = Arrays::of(&args.constant(2, "The array of new values")?).elements.cast(&result)?;
     if from.len() != to.len() {
         return Err(ErrorCode::BadArguments.because("The two arrays of transform must have the same length"));
     }
     let keys = row_keys(&[&from])?;
-    let partners: HashMap<_, _> =
-        (0..keys.len()).rev().map(|index| (keys.strings().value(index).to_vec(), index)).collect();
+    let partners: HashMap<_, _> = (0..keys.len())
+        .rev()
+        .filter(|&index| fits.value(index) || from.is_null(index))
+        .map(|index| (keys.strings().value(index).to_vec(), index))
+        .collect();
     args.exprs[3] = cast(&args[3], &result, args.span)?;
     args.returns(result, move |columns, rows| {
         let (keys, others) = (row_keys(&[&columns[0].cast(&key_type)?])?, &columns[3]);

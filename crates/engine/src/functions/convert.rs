@@ -201,6 +201,11 @@ fn accurate_or_null(args: &Arguments, result: &DataType) -> Result<Expr> {
         return Err(args.illegal());
     }
     check_convertible(args.plain(0), result.plain())?;
+    if result.decimal().is_some() && args.plain(0).is_float() {
+        // Unlike IN, this lets a float lose digits. Few have an exact decimal form.
+        let (args, result) = (Arguments { exprs: vec![args[0].clone()], strict: true, ..*args }, result.nullable());
+        return args.returns(result.clone(), move |columns, _| columns[0].cast_where_possible(&result));
+    }
     cast_or_null(&args[0], result, args.span)
 }
 

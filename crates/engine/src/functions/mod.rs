@@ -16,6 +16,8 @@ mod kernel;
 mod logic;
 mod math;
 mod readable;
+#[cfg(test)]
+mod reference;
 mod round;
 mod string;
 mod tuple;
@@ -30,6 +32,7 @@ pub(crate) use self::convert::{cast, cast_or_null, common_type_of};
 pub(crate) use self::logic::{all_of, check_condition};
 use crate::error::{At, ErrorCode, Result};
 use crate::expr::Expr;
+use crate::{aggregates, bind};
 
 struct Function {
     /// ClickHouse's name, then its aliases. One in upper case matches in any case, as in ClickHouse.
@@ -38,6 +41,14 @@ struct Function {
     /// Whether a NULL argument makes the result NULL.
     strict: bool,
     bind: fn(Arguments) -> Result<Expr>,
+}
+
+impl Function {
+    /// Its names, less those that differ from the first only in letter case.
+    fn spellings(&self) -> impl Iterator<Item = &'static str> {
+        let name = self.names[0];
+        [name].into_iter().chain(self.names.iter().copied().filter(move |alias| !alias.eq_ignore_ascii_case(name)))
+    }
 }
 
 const ANY: usize = usize::MAX;
@@ -86,8 +97,12 @@ fn all() -> impl Iterator<Item = &'static Function> {
 fn find(name: &str) -> Result<&'static Function> {
     let upper = name.to_ascii_uppercase();
     all().find(|function| function.names.iter().any(|known| *known == name || *known == upper)).ok_or_else(|| {
-        let known = all().map(|function| function.names[0]).chain(crate::aggregates::names());
-        ErrorCode::UnknownFunction.because(format!("Joinscope has no function {name}")).suggesting(name, known)
+        let conditional: Vec<_> = aggregates::names().map(|name| format!("{name}If")).collect();
+        let others = aggregates::names().chain(bind::function_names());
+        let known = all().flat_map(Function::spellings).chain(others).map(|name| -> &str { name });
+        ErrorCode::UnknownFunction
+            .because(format!("Joinscope has no function {name}"))
+            .suggesting(name, known.chain(conditional.iter().map(String::as_str)))
     })
 }
 

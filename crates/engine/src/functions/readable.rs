@@ -74,7 +74,7 @@ fn write_fixed(value: f64, digits: usize, out: &mut Vec<u8>) -> Result<()> {
 }
 
 fn time_delta(args: Arguments) -> Result<Expr> {
-    args.number(0)?;
+    args.quantity(0)?;
     let period = |index: usize| {
         let name = if index < args.len() { args.constant_text(index, "The unit")? } else { String::new() };
         match PERIODS.iter().position(|(known, _)| *known == name) {

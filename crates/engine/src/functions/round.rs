@@ -1,6 +1,6 @@
 //! Rounding to a number of digits after the point, or before it if that is negative. The result keeps its type.
 
-use super::kernel::reader;
+use super::kernel::{reader, row_of};
 use super::{Arguments, Function, strict};
 use crate::column::Column;
 use crate::error::{ErrorCode, Result};
@@ -37,7 +37,7 @@ fn round(args: Arguments, mode: Mode) -> Result<Expr> {
         if asked.iter().flat_map(|all| all.iter()).any(|&digits| i16::try_from(digits).is_err()) {
             return Err(ErrorCode::ArgumentOutOfBound.because("The digits to round to must fit Int16"));
         }
-        let digits = |row| asked.as_ref().map_or(0, |all| all[super::kernel::row_of(all.len(), row)]);
+        let digits = |row| asked.as_ref().map_or(0, |all| all[row_of(all.len(), row)]);
         if number.is_float() {
             let value = reader::<f64>(&columns[0]);
             let rounded = (0..rows).map(|row| round_float(value(row), digits(row), mode, number));
@@ -84,5 +84,6 @@ fn round_exact(units: i128, dropped_digits: i64, mode: Mode, number: Number) -> 
         Mode::TowardsZero => rest > 0 && units < 0,
     };
     let rounded = (below + i128::from(goes_up)).wrapping_mul(step);
-    if goes_up && !number.holds(rounded) { rounded.wrapping_sub(step) } else { rounded }
+    // A signed result that is too large wraps around, and an unsigned one is rounded down instead.
+    if !number.is_signed() && !number.holds(rounded) { rounded.wrapping_sub(step) } else { rounded }
 }

@@ -24,7 +24,7 @@ pub(in crate::functions) const FUNCTIONS: &[Function] = &[
         summary(args, Number::UInt8, |passes| passes.all(|passed| passed).into())
     }),
     null_aware(&["arrayCount"], 1..=ANY, |args| {
-        summary(args, Number::UInt32, |passes| passes.filter(|&passed| passed).count())
+        summary(args, Number::UInt64, |passes| passes.filter(|&passed| passed).count())
     }),
     null_aware(&["arrayFirstIndex"], 2..=ANY, |args| {
         summary(args, Number::UInt32, |passes| passes.position(|passed| passed).map_or(0, |index| index + 1))

@@ -74,6 +74,11 @@ fn array(mut args: Arguments) -> Result<Expr> {
 fn array_element(args: Arguments) -> Result<Expr> {
     let element = args.element(0)?.without_low_cardinality().clone();
     args.integer(1)?;
+    if args[0].as_constant().is_none()
+        && args[1].as_constant().is_some_and(|index| index.nulls().is_none() && index.widened::<i64>()[0] == 0)
+    {
+        return Err(ErrorCode::ZeroArrayOrTupleIndex.because("The first element of an array is number 1"));
+    }
     args.returns(element, |columns, rows| {
         let arrays = Arrays::of(&columns[0]);
         let index = reader::<i128>(&columns[1]);
@@ -90,6 +95,11 @@ fn range(args: Arguments) -> Result<Expr> {
     let element = common_type_of(&args.exprs)?.plain().clone();
     args.returns(DataType::array_of(element.clone()), move |columns, rows| {
         let readers: Vec<_> = columns.iter().map(reader::<i128>).collect();
+        if let [end] = readers.as_slice()
+            && (0..rows).any(|row| end(row) < 0)
+        {
+            return Err(ErrorCode::ArgumentOutOfBound.because("The length of a range cannot be negative"));
+        }
         let bounds = |row| match readers.as_slice() {
             [end] => (0, end(row), 1),
             [start, end] => (start(row), end(row), 1),

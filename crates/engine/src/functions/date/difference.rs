@@ -51,7 +51,7 @@ fn unit_in_any_spelling(name: &str) -> Option<Unit> {
 fn ordinal(moment: Moment, unit: Unit) -> i64 {
     match unit {
         _ if unit.counts_months() => moment.months() / unit.length(),
-        Unit::Week => (moment.day + 3).div_euclid(7),
+        Unit::Week => (moment.start_of_week(true).day + 7) / 7,
         _ if unit >= Unit::Second => moment.seconds().div_euclid(unit.length() / Unit::Second.length()),
         _ => moment.nanos().div_euclid(unit.length().into()) as i64,
     }

@@ -46,7 +46,7 @@ fn to_unix_timestamp(mut args: Arguments) -> Result<Expr> {
     to(args, DataType::Number(Number::UInt32))
 }
 
-/// A DateTime or a DateTime64 in units of 10^-scale seconds, cut towards zero.
+/// A DateTime64 in units of 10^-scale seconds, cut towards zero.
 fn rescaled(times: &Column, scale: u8) -> Result<Vec<i64>> {
     let own = times.data_type.scale().unwrap_or(0);
     let factor = power_of_ten(scale.abs_diff(own)) as i64;
@@ -70,7 +70,7 @@ fn from_ticks(args: Arguments, scale: u8) -> Result<Expr> {
 
 /// With a format, it gives the time as text.
 fn from_unix_timestamp(mut args: Arguments) -> Result<Expr> {
-    let time = DataType::Temporal(Temporal::DateTime { names_zone: false });
+    let time = DataType::Temporal(Temporal::of_scale((args.len() > 1).then_some(0), false));
     if args.len() == 1 || args.temporal(0).is_err() {
         args.integer(0)?;
         args.coerce(0, &time)?;
@@ -93,7 +93,10 @@ fn to_snowflake(args: Arguments, takes_scale: bool) -> Result<Expr> {
     }
     let epoch = snowflake_epoch(&args)?;
     args.returns(DataType::UINT64, move |columns, _| {
-        let ids = rescaled(&columns[0], 3)?.into_iter().map(|ms| (ms.wrapping_sub(epoch) as u64) << SNOWFLAKE_LOW_BITS);
+        let millis_per_tick = 1000.0 / power_of_ten(columns[0].data_type.scale().unwrap_or(0)) as f64;
+        let ticks = columns[0].widened::<f64>();
+        let millis = ticks.iter().map(|ticks| (ticks * millis_per_tick).round() as i64);
+        let ids = millis.map(|ms| (ms.wrapping_sub(epoch) as u64) << SNOWFLAKE_LOW_BITS);
         Ok(Column::of_numbers(DataType::UINT64, ids.collect::<Vec<_>>()))
     })
 }

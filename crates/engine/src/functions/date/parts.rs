@@ -34,7 +34,7 @@ pub(super) const FUNCTIONS: &[Function] = &[
         of_date(args, UInt64, |at| ((date_digits(at) * 100 + at.hour()) * 100 + at.minute()) * 100 + at.second())
     }),
     strict(&["toRelativeMonthNum"], 1..=2, |args| of_date(args, UInt32, |at| at.months() + 1)),
-    strict(&["toRelativeDayNum"], 1..=2, |args| of_date(args, UInt32, |at| at.day.max(0))),
+    strict(&["toRelativeDayNum"], 1..=2, |args| of_date(args, UInt32, |at| at.day.clamp(0, u16::MAX.into()))),
 ];
 
 fn of_date(args: Arguments, result: Number, part: fn(Moment) -> i64) -> Result<Expr> {
