@@ -14,6 +14,9 @@ use crate::functions;
 
 /// ClickHouse's `output_format_pretty_max_rows`.
 const MAX_ROWS: usize = 1000;
+/// What a name may always take, and the least that is worth cutting from it.
+const NAME_WIDTH: usize = 24;
+const MIN_CUT_WIDTH: usize = 4;
 /// A larger number is also given in words, as `-- 1.20 million`.
 const TIP_THRESHOLD: f64 = 1e6;
 
@@ -93,13 +96,14 @@ impl Excerpt {
     }
 
     fn vertical(&self) -> String {
-        let name_width = self.header.iter().map(|field| width(&field.name, 0)).max().unwrap_or(0);
+        let names: Vec<_> = self.header.iter().map(|field| shown_name(&field.name, 0)).collect();
+        let name_width = names.iter().map(|name| width(name, 0)).max().unwrap_or(0);
         let of_row = |row: &Row| {
             let title = format!("Row {}:", row.number);
             let mut text = format!("{title}\n{}\n", "─".repeat(title.len()));
-            for (field, value) in self.header.iter().zip(&row.values) {
-                let padding = " ".repeat(name_width - width(&field.name, 0));
-                text += &format!("{}: {padding}{value}{}\n", field.name, tip(field, value));
+            for ((field, name), value) in self.header.iter().zip(&names).zip(&row.values) {
+                let padding = " ".repeat(name_width - width(name, 0));
+                text += &format!("{name}: {padding}{value}{}\n", tip(field, value));
             }
             text
         };
@@ -113,18 +117,40 @@ impl Row {
     }
 }
 
-/// Control characters other than tabs and line feeds become their Unicode pictures.
 fn shown(column: &Column, row: usize) -> String {
     if column.is_null(row) {
         return "ᴺᵁᴸᴸ".to_owned();
     }
-    let picture = |each: char| match each {
-        '\t' | '\n' => each,
+    column.text(row, Quoting::Raw).chars().map(|each| if each == '\n' { each } else { picture(each) }).collect()
+}
+
+/// A name that is much wider than its values loses its middle, unless it is a plain identifier.
+pub(super) fn shown_name(name: &str, values_width: usize) -> String {
+    let (name, room): (String, _) = (name.chars().map(picture).collect(), values_width.max(NAME_WIDTH));
+    let is_plain = name.chars().all(|each| each.is_ascii_alphanumeric() || each == '_')
+        && !name.starts_with(|first: char| first.is_ascii_digit());
+    if is_plain || width(&name, 0) <= room + MIN_CUT_WIDTH {
+        return name;
+    }
+    let fitting = |chars: &mut dyn Iterator<Item = char>, room: usize| -> usize {
+        let ends = chars.scan((0, 0), |(cells, bytes), each| {
+            (*cells, *bytes) = (*cells + each.width().unwrap_or(0), *bytes + each.len_utf8());
+            (*cells <= room).then_some(*bytes)
+        });
+        ends.last().unwrap_or(0)
+    };
+    let (head, tail) = (fitting(&mut name.chars(), room / 2), fitting(&mut name.chars().rev(), (room - 1) / 2));
+    format!("{}⋯{}", &name[..head], &name[name.len() - tail..])
+}
+
+/// Control characters other than tabs are shown as their Unicode pictures.
+fn picture(each: char) -> char {
+    match each {
+        '\t' => each,
         '\x7f' => '␡',
         ..' ' => char::from_u32('␀' as u32 + each as u32).unwrap_or(each),
         _ => each,
-    };
-    column.text(row, Quoting::Raw).chars().map(picture).collect()
+    }
 }
 
 /// The cells of a terminal that `text` takes, when it starts at cell `start`.

@@ -1,7 +1,7 @@
 //! Draws Pretty, PrettyCompact and PrettySpace.
 
 use super::aligns_right;
-use super::pretty::{Excerpt, Row, Style, tip, width};
+use super::pretty::{Excerpt, Row, Style, shown_name, tip, width};
 
 /// Longer values stick out of their column.
 const MAX_COLUMN_WIDTH: usize = 250;
@@ -14,6 +14,7 @@ pub(super) struct Grid<'a> {
     excerpt: &'a Excerpt,
     /// The room for `12. ` before each row.
     margin: usize,
+    names: Vec<String>,
     widths: Vec<usize>,
     /// Where each column's text starts, which decides how wide its tabs are.
     starts: Vec<usize>,
@@ -22,16 +23,17 @@ pub(super) struct Grid<'a> {
 impl<'a> Grid<'a> {
     pub fn new(excerpt: &'a Excerpt) -> Self {
         let margin = excerpt.total_rows.to_string().len() + 2;
-        let (mut widths, mut starts) = (Vec::new(), Vec::new());
+        let (mut names, mut widths, mut starts) = (Vec::new(), Vec::new(), Vec::new());
         let mut start = margin + if excerpt.style == Style::Space { 1 } else { 2 };
         for (index, field) in excerpt.header.iter().enumerate() {
             let lines = excerpt.rows().flat_map(|row| row.values[index].split('\n'));
-            let widest = lines.map(|line| width(line, start)).fold(width(&field.name, 0), usize::max);
+            let widest = lines.map(|line| width(line, start)).max().unwrap_or(0).min(MAX_COLUMN_WIDTH);
+            names.push(shown_name(&field.name, widest));
             starts.push(start);
-            widths.push(widest.min(MAX_COLUMN_WIDTH));
+            widths.push(widest.max(width(&names[index], 0)).min(MAX_COLUMN_WIDTH));
             start += widths[index] + 3;
         }
-        Self { excerpt, margin, widths, starts }
+        Self { excerpt, margin, names, widths, starts }
     }
 
     /// ClickHouse turns a few rows of many columns into Vertical if they are wide, or have line breaks.
@@ -45,9 +47,9 @@ impl<'a> Grid<'a> {
     pub fn text(&self) -> String {
         let Excerpt { style, total_rows, .. } = *self.excerpt;
         let mut text = match style {
-            Style::Full => self.rule("┏━┳┓") + &self.names(["┃ ", " ", " ┃ ", " ┃"]) + &self.rule("┡━╇┩"),
-            Style::Compact => self.names(["┌─", "─", "─┬─", "─┐"]),
-            _ => self.names([" ", " ", "   ", ""]) + "\n",
+            Style::Full => self.rule("┏━┳┓") + &self.name_line(["┃ ", " ", " ┃ ", " ┃"]) + &self.rule("┡━╇┩"),
+            Style::Compact => self.name_line(["┌─", "─", "─┬─", "─┐"]),
+            _ => self.name_line([" ", " ", "   ", ""]) + "\n",
         };
         let between = if style == Style::Full { self.rule("├─┼┤") } else { String::new() };
         let mut previous = 0;
@@ -60,10 +62,10 @@ impl<'a> Grid<'a> {
             previous = row.number;
         }
         text + &match (style, total_rows >= FOOTER_MIN_ROWS) {
-            (Style::Full, true) => self.rule("┢━╈┪") + &self.names(["┃ ", " ", " ┃ ", " ┃"]) + &self.rule("┗━┻┛"),
-            (Style::Compact, true) => self.names(["└─", "─", "─┴─", "─┘"]),
+            (Style::Full, true) => self.rule("┢━╈┪") + &self.name_line(["┃ ", " ", " ┃ ", " ┃"]) + &self.rule("┗━┻┛"),
+            (Style::Compact, true) => self.name_line(["└─", "─", "─┴─", "─┘"]),
             (Style::Full | Style::Compact, false) => self.rule("└─┴┘"),
-            (_, true) => format!("\n{}\n", self.names([" ", " ", "   ", ""])),
+            (_, true) => format!("\n{}\n", self.name_line([" ", " ", "   ", ""])),
             (_, false) => String::new(),
         }
     }
@@ -75,8 +77,8 @@ impl<'a> Grid<'a> {
         format!("{}{}{}{}\n", " ".repeat(self.margin), pieces[0], lines.join(&pieces[2]), pieces[3])
     }
 
-    fn names(&self, [left, fill, between, right]: [&str; 4]) -> String {
-        let names = self.excerpt.header.iter().enumerate().map(|(index, field)| self.padded(&field.name, index, fill));
+    fn name_line(&self, [left, fill, between, right]: [&str; 4]) -> String {
+        let names = self.names.iter().enumerate().map(|(index, name)| self.padded(name, index, fill));
         format!("{}{left}{}{right}\n", " ".repeat(self.margin), names.collect::<Vec<_>>().join(between))
     }
 
