@@ -3,7 +3,7 @@
 /**
  * @typedef {object} Report What one statement did. `joinscope run --report` prints the same.
  * @property {string | null} name From a `-- name: X` line before the statement.
- * @property {string} output The rows, as TabSeparated.
+ * @property {string} output The rows, in the statement's FORMAT or else as TabSeparated.
  * @property {string | null} error ClickHouse's name for the error.
  * @property {string | null} message
  * @property {{elapsed_ms: number, peak_bytes: number, rows_read: number, bytes_read: number, joins: object[]}} stats

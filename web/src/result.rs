@@ -13,6 +13,7 @@ const FILLER_REMARK: &str = "A row with no partner gets filler for the other sid
 #[component]
 pub fn ResultView(session: Session, #[prop(into)] on_pick: Callback<usize>) -> impl IntoView {
     let result = move || match session.run.get().as_ref().and_then(|run| run.watched.result.as_ref()) {
+        Some(table) if is_explanation(table) => explanation(table).into_any(),
         Some(table) => query_rows(table).into_any(),
         None => view! { <p class="empty">"There is no result, because no query finished."</p> }.into_any(),
     };
@@ -21,6 +22,16 @@ pub fn ResultView(session: Session, #[prop(into)] on_pick: Callback<usize>) -> i
         Some(join_rows(&replay, on_pick))
     };
     view! { <div class="results">{result}{output}</div> }
+}
+
+fn is_explanation(table: &ResultTable) -> bool {
+    matches!(&table.columns[..], [only] if only.name == "explain")
+}
+
+/// As one text, so that the lines of its tree join up.
+fn explanation(table: &ResultTable) -> impl IntoView + use<> {
+    let text = table.rows.concat().join("\n");
+    titled("EXPLAIN", table.total_rows, None, view! { <pre>{text}</pre> }.into_any())
 }
 
 fn query_rows(table: &ResultTable) -> impl IntoView + use<> {
@@ -35,7 +46,12 @@ fn query_rows(table: &ResultTable) -> impl IntoView + use<> {
         view! { <tr>{cells.collect_view()}</tr> }
     });
     let remark = (!table.fillers.is_empty()).then_some(FILLER_REMARK);
-    titled("Query result", table.total_rows, remark, heads.collect_view().into_any(), rows.collect_view().into_any())
+    titled(
+        "Query result",
+        table.total_rows,
+        remark,
+        grid(heads.collect_view().into_any(), rows.collect_view().into_any()),
+    )
 }
 
 fn join_rows(replay: &Replay, on_pick: Callback<usize>) -> impl IntoView + use<> {
@@ -51,28 +67,27 @@ fn join_rows(replay: &Replay, on_pick: Callback<usize>) -> impl IntoView + use<>
         view! { <tr on:click=move |_| on_pick.run(step)>{keys}<td><button class="link">"step "{step + 1}</button></td></tr> }
     });
     let heads = view! { {heads}<th scope="col">"made at"</th> };
-    titled("Join output", outputs.len() as u64, None, heads.into_any(), rows.collect_view().into_any())
+    titled("Join output", outputs.len() as u64, None, grid(heads.into_any(), rows.collect_view().into_any()))
 }
 
-fn titled(
-    title: &'static str,
-    total_rows: u64,
-    remark: Option<&'static str>,
-    heads: AnyView,
-    rows: AnyView,
-) -> impl IntoView {
+fn grid(heads: AnyView, rows: AnyView) -> AnyView {
+    view! {
+        <table>
+            <thead><tr>{heads}</tr></thead>
+            <tbody>{rows}</tbody>
+        </table>
+    }
+    .into_any()
+}
+
+fn titled(title: &'static str, total_rows: u64, remark: Option<&'static str>, body: AnyView) -> impl IntoView {
     let shown = ResultTable::SHOWN_ROWS as u64;
     let cut = (total_rows > shown).then(|| format!(", of which the first {} are shown", units::count(shown)));
     view! {
         <div>
             <p><b>{title}</b>" "<span class="note">{units::count_of(total_rows, "row")}{cut}</span></p>
             {remark.map(|remark| view! { <p class="notice">{remark}</p> })}
-            <div class="scrolls" tabindex="0" role="region" aria-label=title>
-                <table>
-                    <thead><tr>{heads}</tr></thead>
-                    <tbody>{rows}</tbody>
-                </table>
-            </div>
+            <div class="scrolls" tabindex="0" role="region" aria-label=title>{body}</div>
         </div>
     }
 }

@@ -124,13 +124,8 @@ impl<'a> Binder<'a> {
     }
 
     fn default_of(&mut self, default: &'a ast::Expr, column: &NamedColumn, columns: &[NamedColumn]) -> Result<Expr> {
-        match default.kind {
-            ExprKind::Literal(_) => self.cell(default, &column.data_type).map(Expr::constant),
-            _ => {
-                let bound = self.over_columns(default, columns, "a column's default")?;
-                functions::cast(&bound, &column.data_type, Span::default())
-            }
-        }
+        let bound = self.over_columns(default, columns, "a column's default")?;
+        functions::cast(&bound, &column.data_type, Span::default())
     }
 }
 
