@@ -1,5 +1,6 @@
 //! Answers about a script or a query, for the page and the command.
 
+mod nearby_join;
 mod problem;
 mod result_table;
 mod scenario;

@@ -4,16 +4,17 @@ use std::cell::RefCell;
 use std::rc::Rc;
 
 use joinscope_engine::{
-    Error, Host, Inspection, Outcome, Overrides, Recording, Session, Sink, Watchable, describe_teaching_setting,
-    has_setting,
+    Discard, Error, Host, Inspection, Outcome, Overrides, Recording, Session, Sink, Watchable, WatchableKind,
+    describe_teaching_setting, has_setting,
 };
 use joinscope_sql::ast::Statement;
 use joinscope_sql::{Script, ScriptStatement};
 use joinscope_trace::protocol::{Problem, Text, Values, Watch, Watched};
 use joinscope_trace::{Algorithm, JoinStats, Version, Zoom};
 
+use crate::nearby_join::nearby_join;
 use crate::problem::{problem, text_range};
-use crate::result_table::{Discard, FirstRows};
+use crate::result_table::FirstRows;
 use crate::scenario::teaching_settings;
 
 /// The most input rows that are drawn one by one, and that teaching settings apply to.
@@ -68,8 +69,12 @@ impl Workbench {
         if request.algorithm == Some(Algorithm::ParallelHash) {
             choose(&mut overrides, "hash_join_layout", "'parallel'".to_owned());
         }
+        if let Some(threads) = request.threads {
+            choose(&mut overrides, "max_threads", threads.to_string());
+        }
         let script = Script::parse(&request.query);
-        let last_query = script.statements.iter().rposition(|item| matches!(item.statement, Ok(Statement::Query(_))));
+        let last_query =
+            script.statements.iter().rposition(|item| item.statement.as_ref().is_ok_and(Statement::has_result));
         let (before, rest) = script.statements.split_at(last_query.unwrap_or(script.statements.len()));
         run_all(&mut session, &request.query, before, &mut overrides, announce).await.map_err(in_query)?;
         if let Some(error) = rest.iter().find_map(|item| item.statement.as_ref().err()) {
@@ -80,8 +85,13 @@ impl Workbench {
         // On a copy, so that no dictionary is loaded before the teaching settings are known.
         let Inspection { source_rows, watchables } =
             session.clone().inspect(&request.query, statement, &overrides).unwrap_or_default();
-        let join =
-            request.join.filter(|&join| join < watchables.len()).or(Watchable::most_telling(&watchables)).unwrap_or(0);
+        let is_grouping = |watchable: &Watchable| watchable.kind == WatchableKind::Aggregation;
+        let join = request
+            .join
+            .filter(|&join| join < watchables.len())
+            .or(watchables.iter().position(is_grouping).filter(|_| request.prefers_groups))
+            .or(Watchable::most_telling(&watchables))
+            .unwrap_or(0);
         if let Some(bytes) = request.budget_bytes {
             let setting = watchables.get(join).map_or("max_memory_usage", |watchable| watchable.budget_setting);
             choose(&mut overrides, setting, bytes.to_string());
@@ -90,7 +100,7 @@ impl Workbench {
                 choose(&mut overrides, "max_bytes_ratio_before_external_sort", "0".to_owned());
             }
         }
-        watched.join = join;
+        (watched.join, watched.is_grouping) = (join, watchables.get(join).is_some_and(is_grouping));
         watched.refusals = watchables.get(join).map(|watchable| watchable.refusals.clone()).unwrap_or_default();
         watched.joins = watchables.into_iter().map(|watchable| watchable.label).collect();
 
@@ -139,6 +149,9 @@ async fn run_all(
     for item in statements {
         announce(match &item.statement {
             Ok(Statement::Insert(insert)) => format!("Filling {}", insert.table.name),
+            Ok(Statement::CreateTable(create)) if create.query.is_some() => {
+                format!("Filling {}", create.creation.name.name)
+            }
             _ => "Setting up".to_owned(),
         });
         if let Some(error) = session.execute(text, item, overrides, None, &mut Discard).await.error {
@@ -167,23 +180,27 @@ impl Subject<'_> {
         if !columns.is_empty() {
             stats.elapsed_ms = self.steady_time_ms(stats.elapsed_ms).await;
             if let Some(join) = watchables.get(&watched.join) {
-                announce("Recording the join".to_owned());
+                announce(if watched.is_grouping { "Recording the GROUP BY" } else { "Recording the join" }.to_owned());
                 // The same rows again, but only a recorded run knows which values are filler.
                 rows = FirstRows::default();
                 let recorded = self.run(Some(Recording { join: watched.join, zoom: zoom_for(join) }), &mut rows).await;
                 watched.trace = recorded.trace;
+                if let Some(grouping) = watched.trace.as_mut().and_then(|trace| trace.grouping.as_mut()) {
+                    grouping.nearby_join = watched.plan.as_ref().and_then(|plan| nearby_join(plan, watched.join));
+                }
                 watched.sides =
                     recorded.sides.into_iter().map(|(side, span)| (side, text_range(span, self.text))).collect();
             }
             rows.0.columns = columns;
             watched.result = error.is_none().then_some(rows.0);
+            watched.spilled_bytes = watchables.values().map(|each| each.spilled_bytes).sum();
             watched.stats = Some(stats);
         }
         error.map_or(Ok(()), Err)
     }
 
     async fn run(&mut self, recording: Option<Recording>, sink: &mut dyn Sink) -> Outcome {
-        self.session.execute(self.text, self.statement, &mut self.overrides, recording, sink).await
+        self.session.clone().execute(self.text, self.statement, &mut self.overrides, recording, sink).await
     }
 
     /// A long first run stands. A short one is mostly warm-up, and is replaced by the mean of several more.

@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::groups::{GroupCounters, GroupEvent};
 use crate::{Addressing, Event, LaneCounters, LaneEvent, MergeCounters, MergeEvent, Phase, RowEvent, Side};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -25,6 +26,8 @@ pub struct Counters {
     pub spilled_bytes: u64,
     #[serde(default, skip_serializing_if = "MergeCounters::is_unused")]
     pub merge: MergeCounters,
+    #[serde(default, skip_serializing_if = "GroupCounters::is_unused")]
+    pub groups: GroupCounters,
     pub pairs_tested: u64,
     /// The part of `output_rows` that a nested loop has found for the left block in hand.
     block_output_rows: u64,
@@ -107,6 +110,15 @@ impl Counters {
                     MergeEvent::RunWritten { bytes, .. } | MergeEvent::BlockIndexed { on_disk: true, bytes, .. } => {
                         self.spilled_bytes += bytes;
                     }
+                    _ => {}
+                }
+            }
+            Event::Groups { ref event, ref lanes } => {
+                self.groups.apply(event, lanes);
+                match event {
+                    GroupEvent::BlockTaken { rows, .. } => self.left_rows_read += rows.count,
+                    GroupEvent::Written { bytes, .. } => self.spilled_bytes += bytes,
+                    GroupEvent::Emitted { groups, .. } => self.output_rows += groups.count,
                     _ => {}
                 }
             }

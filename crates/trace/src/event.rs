@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::groups::{GroupEvent, LaneFigures};
 use crate::{LaneEvent, Limit, Memory, MergeEvent};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -47,6 +48,10 @@ pub enum Phase {
     Sort(Side),
     /// `full_sorting_merge` walks both sorted sides.
     Merge,
+    /// A GROUP BY's lanes fill their tables.
+    Aggregate,
+    /// Their groups are merged and handed on.
+    MergeGroups,
 }
 
 /// How a key finds its cell.
@@ -187,6 +192,11 @@ pub enum Event {
 
     Lanes(LaneEvent),
     Merge(MergeEvent),
+    /// With the figures of the lanes that it changed.
+    Groups {
+        event: GroupEvent,
+        lanes: Vec<(u32, LaneFigures)>,
+    },
 
     /// Only at the rows zoom.
     Row(RowId, RowEvent),

@@ -4,6 +4,7 @@ mod algorithm;
 mod by_side;
 mod counters;
 mod event;
+pub mod groups;
 mod key_ends;
 mod lane_counters;
 mod lane_event;

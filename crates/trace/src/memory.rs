@@ -12,20 +12,34 @@ pub enum Owner {
     RowLists,
     /// The right side's columns, kept until the join ends.
     StoredBlocks,
+    /// A GROUP BY's arrays of cells.
+    GroupCells,
+    /// Its arenas: each group's fixed states, and keys that are too long for a cell.
+    GroupStates,
+    /// What states such as those of `uniqExact` and `groupArray` have grown by.
+    GrownStates,
+    /// The rows that a frozen table leaves to the merge.
+    RowsSetAside,
     /// Blocks on their way through the query, write buffers of temporary files, and used flags.
     Buffers,
-    /// IN sets, sorts and aggregations.
+    /// IN sets and sorts.
     Other,
 }
 
 impl Owner {
+    pub const OF_GROUPS: [Self; 4] = [Self::GroupCells, Self::GroupStates, Self::GrownStates, Self::RowsSetAside];
+
     pub fn label(self) -> &'static str {
         match self {
             Self::Cells => "table cells",
             Self::RowLists => "row lists",
             Self::StoredBlocks => "stored blocks",
+            Self::GroupCells => "group cells",
+            Self::GroupStates => "keys and states",
+            Self::GrownStates => "kept values",
+            Self::RowsSetAside => "rows set aside",
             Self::Buffers => "buffers",
-            Self::Other => "sets, sorts and groups",
+            Self::Other => "sets and sorts",
         }
     }
 }

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::ops::Range;
 
+use crate::groups::{GroupEvent, GroupOutline};
 use crate::{
     Counters, Event, LaneLayout, Limit, LimitEffect, LimitScope, Memory, MergeEvent, MergeOutline, Origin, Owner,
     Phase, RowEvent, Scene, SharedEnds, Slot, Step, Trace,
@@ -35,6 +36,7 @@ pub struct Outline {
     /// The most bytes that one bucket, or one group of buckets in a snapshot, ever had on disk.
     pub fullest_bucket_bytes: u64,
     pub merge: MergeOutline,
+    pub groups: GroupOutline,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -58,6 +60,10 @@ pub enum LandmarkKind {
     Switch,
     /// The table is turned into an array.
     Array,
+    /// A GROUP BY's table turns two-level.
+    Split,
+    Freeze,
+    Thaw,
     /// A limit that cuts the input short.
     Limit,
     Failure,
@@ -121,6 +127,7 @@ impl Outline {
             limit.kind = LandmarkKind::Switch;
         }
         self.merge.note(step, scene);
+        self.groups.note(step, scene);
         self.peak_bytes = self.peak_bytes.max(step.held().total());
         self.table_sizes.extend(counters.current_table().map(|table| table.cells));
         if let Some(lanes) = &counters.lanes {
@@ -161,6 +168,14 @@ impl Outline {
             },
             // A join that starts with several buckets spills without meeting a limit.
             Event::BlockSplit { spilled, .. } if !spilled.is_empty() && !has_spilled() => Some(LandmarkKind::Spill),
+            Event::Groups { event, .. } => match event {
+                GroupEvent::Grew { .. } => Some(LandmarkKind::Resize),
+                GroupEvent::TurnedTwoLevel { .. } => Some(LandmarkKind::Split),
+                GroupEvent::Froze { .. } => Some(LandmarkKind::Freeze),
+                GroupEvent::Thawed { .. } => Some(LandmarkKind::Thaw),
+                GroupEvent::OverLimit { may_write: true, .. } => Some(LandmarkKind::Spill),
+                _ => None,
+            },
             Event::Failed { .. } => Some(LandmarkKind::Failure),
             _ => None,
         }

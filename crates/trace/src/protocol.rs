@@ -96,8 +96,15 @@ pub struct Watch {
     pub budget_bytes: Option<u64>,
     /// Ignores the set-up's `-- teaching:` lines, which otherwise apply while the tables are small.
     pub real_sizes: bool,
-    /// Which of [`Watched::joins`] to record. By default, and if there is no such one, the first real join.
+    /// Which of [`Watched::joins`] to record. By default, and if there is no such one, the first real join, else the
+    /// first IN or `dictGet`, else the first GROUP BY.
     pub join: Option<usize>,
+    /// Puts the first GROUP BY ahead of those.
+    #[serde(default)]
+    pub prefers_groups: bool,
+    /// Sets `max_threads`.
+    #[serde(default)]
+    pub threads: Option<u64>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -110,10 +117,14 @@ pub struct Watched {
     pub trace: Option<Trace>,
     /// With the figures of the unobserved run. `None` if the query could not be planned.
     pub plan: Option<PlanReport>,
-    /// Everything in the query that can be watched: its joins, IN subqueries and `dictGet` calls, as `child ⋈ parent`.
+    /// Everything in the query that can be watched: joins as `child ⋈ parent`, IN, `dictGet` and GROUP BY.
     pub joins: Vec<String>,
     /// Which of them the trace is of.
     pub join: usize,
+    /// Whether that one is a GROUP BY.
+    pub is_grouping: bool,
+    /// What all of them wrote to disk.
+    pub spilled_bytes: u64,
     /// Each of [`Algorithm::CHOICES`] that cannot run that join in this version, with the error and the reason.
     pub refusals: Vec<Refusal>,
     /// Where the query names the two sides of the traced join.

@@ -76,6 +76,7 @@ impl Replay {
                 | MergeEvent::BlockIndexed { rows, .. },
             ) => rows.ids.contains(&row),
             Event::Row(_, RowEvent::Compared { right, .. }) if *right == row => true,
+            Event::Groups { event, .. } => event.names(row),
             Event::Row(subject, _) if *subject == row => true,
             _ => step.output.iter().any(|pair| [pair.left, pair.right].contains(&Some(row))),
         };

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use crate::groups::GroupScene;
 use crate::{
     Algorithm, Counters, Event, LaneEvent, MergeEvent, MergeScene, Origin, PairScene, RowEvent, RowId, Side, Slot,
     Step, Trace,
@@ -54,6 +55,7 @@ pub struct Scene {
     pub rebucketing: bool,
     pub merge: MergeScene,
     pub pairs: PairScene,
+    pub groups: GroupScene,
     /// By row: its place, and the step that put it there.
     places: Vec<(Place, u32)>,
 }
@@ -68,6 +70,7 @@ impl Scene {
             rebucketing: false,
             merge: MergeScene::default(),
             pairs: PairScene::default(),
+            groups: GroupScene::new(if trace.grouping.is_some() { trace.rows.len() } else { 0 }),
             places: vec![(Place::Input, 0); trace.rows.len()],
         };
         scene.apply(trace, &trace.steps[0]);
@@ -155,6 +158,7 @@ impl Scene {
             Event::Lanes(LaneEvent::Scattered { lanes, .. }) => {
                 (0..).zip(lanes).for_each(|(lane, rows)| self.put(&rows.ids, Place::Lane(lane)));
             }
+            Event::Groups { event, .. } => self.groups.apply(event),
             &Event::Row(row, event) => self.apply_to_row(trace, row, event),
             _ => {}
         }

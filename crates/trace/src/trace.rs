@@ -1,7 +1,8 @@
-//! The recording of one join.
+//! The recording of one join or GROUP BY.
 
 use serde::{Deserialize, Serialize};
 
+use crate::groups::Grouping;
 use crate::{Algorithm, Counters, Event, Limit, Memory, RowId, Side};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -15,7 +16,10 @@ pub enum Zoom {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Trace {
     pub zoom: Zoom,
+    /// Of a GROUP BY it has the limits, and the input as the left side.
     pub join: JoinHeading,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub grouping: Option<Grouping>,
     /// Every row that the join read, in the order it read them. Empty at the blocks zoom.
     pub rows: Vec<Row>,
     /// Never empty. The last one is `Finished` or `Failed`.
@@ -70,7 +74,7 @@ impl JoinHeading {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Input {
     /// The table's name, or a subquery's alias.
     pub name: String,

@@ -39,11 +39,15 @@ fn Legend(player: Player) -> impl IntoView {
     view! { <ul class="legend"><li>"Memory now, counted:"</li>{entries}</ul> }
 }
 
-fn owner_class(owner: Owner) -> &'static str {
+pub fn owner_class(owner: Owner) -> &'static str {
     match owner {
         Owner::Cells => "owner-cells",
         Owner::RowLists => "owner-lists",
         Owner::StoredBlocks => "owner-blocks",
+        Owner::GroupCells => "owner-group-cells",
+        Owner::GroupStates => "owner-states",
+        Owner::GrownStates => "owner-grown",
+        Owner::RowsSetAside => "owner-aside",
         Owner::Buffers => "owner-buffers",
         Owner::Other => "owner-other",
     }

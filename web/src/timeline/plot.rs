@@ -97,6 +97,8 @@ pub fn phase_label(phase: Phase, replay: &Replay, width: f64) -> String {
         Phase::Sort(Side::Left) => vec!["sort the left side".to_owned(), "sort".to_owned()],
         Phase::Sort(Side::Right) => vec!["sort the right side".to_owned(), "sort".to_owned()],
         Phase::Merge => vec!["merge".to_owned()],
+        Phase::Aggregate => vec!["fill a table in each lane".to_owned(), "fill".to_owned()],
+        Phase::MergeGroups => vec!["merge and emit".to_owned(), "merge".to_owned()],
         Phase::Unmatched => vec!["unmatched rows".to_owned(), "unmatched".to_owned()],
         Phase::LoadBucket(bucket) => {
             vec![format!("load bucket {bucket}"), format!("load {bucket}"), bucket.to_string()]

@@ -1,145 +1,185 @@
-//! Aggregates that add up: count, sum, avg and uniqExact.
+//! Aggregates that add up: count, sum, avg, and the variance and its root.
 
-use hashbrown::HashSet;
-
-use super::Accumulator;
-use crate::column::{Column, row_keys};
+use super::accumulator::{Accumulator, Targets, combine};
+use super::{Function, Recipe, Signature, plain};
+use crate::column::Column;
 use crate::error::Result;
 use crate::types::{DataType, Decimal, Native, Number};
 
-#[derive(Default)]
-pub(super) struct Count(Vec<u64>);
+pub(super) const FUNCTIONS: &[Function] = &[
+    plain(&["count", "COUNT"], 0..=1, |_| Ok(rows())),
+    plain(&["sum", "SUM"], 1..=1, sum),
+    plain(&["avg", "AVG"], 1..=1, average),
+    plain(&["varPop", "VAR_POP"], 1..=1, |call| spread(call, 0.0, |variance| variance)),
+    plain(&["varSamp", "VAR_SAMP"], 1..=1, |call| spread(call, 1.0, |variance| variance)),
+    plain(&["stddevPop", "STDDEV_POP", "STD"], 1..=1, |call| spread(call, 0.0, f64::sqrt)),
+    plain(&["stddevSamp", "STDDEV_SAMP", "STDDEV"], 1..=1, |call| spread(call, 1.0, f64::sqrt)),
+];
+
+pub(super) fn rows() -> Recipe {
+    Recipe::new(DataType::UINT64, 8, || Count(Vec::new())).never_null()
+}
+
+fn sum(call: &Signature) -> Result<Recipe> {
+    total(&call.types[0]).filter(|_| call.types[0].temporal().is_none()).ok_or_else(|| call.illegal())
+}
+
+/// Integer totals wrap at 64 bits, in an average too. Dates and times add up as their ticks.
+fn total(argument: &DataType) -> Option<Recipe> {
+    let decimal = |scale| DataType::Decimal(Decimal { precision: Decimal::MAX_PRECISION, scale });
+    Some(match argument {
+        DataType::Decimal(own) => adding::<i128>(decimal(own.scale), Column::clone),
+        DataType::Temporal(_) => adding::<i128>(decimal(0), Column::clone),
+        _ if argument.is_float() => adding::<f64>(DataType::FLOAT64, Column::clone),
+        _ => adding::<u64>(DataType::Number(Number::integer(argument.number_or_enum()?.is_signed(), 8)), Column::clone),
+    })
+}
+
+fn average(call: &Signature) -> Result<Recipe> {
+    let argument = &call.types[0];
+    let total = total(argument).filter(|_| !matches!(argument, DataType::Enum(_))).ok_or_else(|| call.illegal())?;
+    let is_time = argument.temporal().is_some();
+    let result = if is_time { argument.clone() } else { DataType::FLOAT64 };
+    Ok(combine(vec![total, rows()], result.clone(), move |parts| {
+        let (totals, counts) = (parts[0].as_floats(), parts[1].as_floats());
+        let means = totals.iter().zip(counts.iter()).map(|(total, count)| total / count);
+        Ok(Column::narrowed(
+            result.clone(),
+            means.map(|mean| if is_time { mean.round_ties_even() } else { mean }).collect(),
+        ))
+    }))
+}
+
+/// From the sums of the values and of their squares, as ClickHouse does. A Float32 is computed in 32 bits throughout.
+fn spread(call: &Signature, lost_degrees: f64, finish: fn(f64) -> f64) -> Result<Recipe> {
+    let argument = &call.types[0];
+    if argument.number_or_enum().is_none() && argument.decimal().is_none() {
+        return Err(call.illegal());
+    }
+    let is_narrow = argument.number() == Some(Number::Float32);
+    let result = if is_narrow { argument.clone() } else { DataType::FLOAT64 };
+    let moment =
+        |term| if is_narrow { adding::<f32>(result.clone(), term) } else { adding::<f64>(result.clone(), term) };
+    let parts = vec![
+        rows(),
+        moment(|values| Column::narrowed(DataType::FLOAT64, values.as_floats().into_owned())),
+        moment(|values| Column::narrowed(DataType::FLOAT64, values.as_floats().iter().map(|x| x * x).collect())),
+    ];
+    let round = move |value: f64| if is_narrow { f64::from(value as f32) } else { value };
+    Ok(combine(parts, result.clone(), move |parts| {
+        let [counts, sums, squares] = [0, 1, 2].map(|part| parts[part].as_floats());
+        let variance = |group: usize| {
+            let deviation = round(squares[group] - round(round(sums[group] * sums[group]) / counts[group]));
+            match round(deviation / (counts[group] - lost_degrees)) {
+                _ if counts[group] <= lost_degrees => f64::NAN,
+                ..0.0 => 0.0,
+                variance => variance,
+            }
+        };
+        Ok(Column::narrowed(result.clone(), (0..counts.len()).map(variance).map(finish).collect()))
+    }))
+}
+
+struct Count(Vec<u64>);
 
 impl Accumulator for Count {
-    fn update(&mut self, groups: &[u32], group_count: usize, _: &[Column]) -> Result<()> {
+    fn resize(&mut self, group_count: usize) {
         self.0.resize(group_count, 0);
-        match self.0.as_mut_slice() {
-            [only] => *only += groups.len() as u64,
-            counts => groups.iter().for_each(|&group| counts[group as usize] += 1),
+    }
+
+    fn add(&mut self, targets: Targets, _: &[Column]) -> Result<()> {
+        match targets {
+            Targets::Only(rows) => self.0[0] += rows as u64,
+            Targets::Each(groups) => groups.iter().for_each(|&group| self.0[group as usize] += 1),
         }
         Ok(())
     }
 
-    fn state_bytes(&self, group_count: usize) -> u64 {
-        8 * group_count as u64
+    fn states(&mut self) -> Result<Column> {
+        Ok(Column::of_numbers(DataType::UINT64, self.0.clone()))
     }
 
-    fn finish(&mut self, group_count: usize) -> Result<Column> {
-        self.0.resize(group_count, 0);
-        Ok(Column::of_numbers(DataType::UINT64, std::mem::take(&mut self.0)))
+    fn merge(&mut self, groups: &[u32], states: &Column) -> Result<()> {
+        add_each(&mut self.0, groups, states.values());
+        Ok(())
+    }
+
+    fn results(&mut self) -> Result<Column> {
+        self.states()
     }
 }
 
-/// Integer totals wrap at 64 bits, in an average too.
-pub(super) struct Sum {
+trait Addend: Native {
+    fn plus(self, other: Self) -> Self;
+}
+
+macro_rules! addends {
+    ($($native:ty: $plus:expr),*) => {$(
+        impl Addend for $native {
+            fn plus(self, other: Self) -> Self {
+                $plus(self, other)
+            }
+        }
+    )*};
+}
+
+addends!(u64: u64::wrapping_add, i128: i128::wrapping_add, f32: std::ops::Add::add, f64: std::ops::Add::add);
+
+/// `term` makes what is added from the argument.
+fn adding<T: Addend>(result: DataType, term: fn(&Column) -> Column) -> Recipe {
+    Recipe::new(result.clone(), size_of::<T>() as u64, move || Sum::<T> {
+        result: result.clone(),
+        term,
+        totals: vec![],
+    })
+}
+
+struct Sum<T> {
     result: DataType,
-    total: DataType,
-    average: bool,
-    integers: Vec<u64>,
-    decimals: Vec<i128>,
-    floats: Vec<f64>,
-    counts: Count,
+    term: fn(&Column) -> Column,
+    totals: Vec<T>,
 }
 
-impl Sum {
-    pub fn new(result: DataType, total: DataType, average: bool) -> Self {
-        let (integers, decimals, floats, counts) = Default::default();
-        Self { result, total, average, integers, decimals, floats, counts }
+fn add_each<T: Addend>(totals: &mut [T], groups: &[u32], values: &[T]) {
+    for (&group, &value) in groups.iter().zip(values) {
+        totals[group as usize] = totals[group as usize].plus(value);
+    }
+}
+
+/// In sixteen interleaved sums, as ClickHouse does it. For floats the order decides the last digits.
+fn add_all<T: Addend>(total: T, values: &[T]) -> T {
+    let (rounds, rest) = values.as_chunks::<16>();
+    let mut partial = [T::default(); 16];
+    for round in rounds {
+        partial.iter_mut().zip(round).for_each(|(sum, &value)| *sum = sum.plus(value));
+    }
+    partial.into_iter().fold(total, T::plus).plus(rest.iter().copied().fold(T::default(), T::plus))
+}
+
+impl<T: Addend> Accumulator for Sum<T> {
+    fn resize(&mut self, group_count: usize) {
+        self.totals.resize(group_count, T::default());
     }
 
-    /// What values of a type add up in. Dates and times do as their ticks, for an average.
-    pub fn total_type(argument: &DataType) -> Option<DataType> {
-        let decimal = |scale| DataType::Decimal(Decimal { precision: Decimal::MAX_PRECISION, scale });
-        Some(match argument {
-            DataType::Decimal(own) => decimal(own.scale),
-            DataType::Temporal(_) => decimal(0),
-            _ if argument.is_float() => DataType::FLOAT64,
-            _ => DataType::Number(Number::integer(argument.number_or_enum()?.is_signed(), 8)),
-        })
-    }
-
-    fn averages(&self, totals: &Column, counts: &[u64]) -> Column {
-        if self.result.temporal().is_none() {
-            let averages = totals.as_floats().iter().zip(counts).map(|(total, &count)| total / count as f64).collect();
-            return Column::narrowed(DataType::FLOAT64, averages);
+    fn add(&mut self, targets: Targets, arguments: &[Column]) -> Result<()> {
+        let terms = (self.term)(&arguments[0]);
+        match targets {
+            Targets::Only(_) => self.totals[0] = add_all(self.totals[0], &terms.widened()),
+            Targets::Each(groups) => add_each(&mut self.totals, groups, &terms.widened()),
         }
-        let ticks = totals.widened::<f64>();
-        let nearest = ticks.iter().zip(counts).map(|(total, &count)| (total / count as f64).round_ties_even());
-        Column::narrowed(self.result.clone(), nearest.collect())
-    }
-}
-
-fn add_up<T: Native>(
-    totals: &mut Vec<T>,
-    groups: &[u32],
-    group_count: usize,
-    values: &Column,
-    add: impl Fn(T, T) -> T,
-) {
-    totals.resize(group_count, T::default());
-    let values = values.widened::<T>();
-    match totals.as_mut_slice() {
-        [only] => *only = values.iter().fold(*only, |total, &value| add(total, value)),
-        totals => {
-            for (&group, &value) in groups.iter().zip(values.iter()) {
-                totals[group as usize] = add(totals[group as usize], value);
-            }
-        }
-    }
-}
-
-impl Accumulator for Sum {
-    fn update(&mut self, groups: &[u32], group_count: usize, arguments: &[Column]) -> Result<()> {
-        match self.total {
-            _ if self.total.is_float() => {
-                add_up(&mut self.floats, groups, group_count, &arguments[0], |total, value| total + value)
-            }
-            DataType::Decimal(_) => add_up(&mut self.decimals, groups, group_count, &arguments[0], i128::wrapping_add),
-            _ => add_up(&mut self.integers, groups, group_count, &arguments[0], u64::wrapping_add),
-        }
-        self.counts.update(groups, group_count, &[])
+        Ok(())
     }
 
-    fn state_bytes(&self, group_count: usize) -> u64 {
-        (self.total.fixed_width().unwrap_or(0) as u64 + if self.average { 8 } else { 0 }) * group_count as u64
+    fn states(&mut self) -> Result<Column> {
+        Ok(Column::narrowed(self.result.clone(), self.totals.clone()))
     }
 
-    fn finish(&mut self, group_count: usize) -> Result<Column> {
-        self.update(&[], group_count, &[Column::defaults(&DataType::UINT8, 0)])?;
-        let counts = self.counts.finish(group_count)?;
-        let totals = match self.total {
-            _ if self.total.is_float() => Column::narrowed(self.total.clone(), std::mem::take(&mut self.floats)),
-            DataType::Decimal(_) => Column::narrowed(self.total.clone(), std::mem::take(&mut self.decimals)),
-            _ => Column::narrowed(self.total.clone(), std::mem::take(&mut self.integers)),
-        };
-        let results = if self.average { self.averages(&totals, counts.values()) } else { totals };
-        Ok(results.with_nulls(self.result.is_nullable().then(|| counts.truths().into())).retyped(&self.result))
-    }
-}
-
-#[derive(Default)]
-pub(super) struct Distinct {
-    /// Each group number with each of its values.
-    seen: HashSet<Vec<u8>>,
-    counts: Count,
-}
-
-impl Accumulator for Distinct {
-    fn update(&mut self, groups: &[u32], group_count: usize, arguments: &[Column]) -> Result<()> {
-        let group_column = Column::of_numbers(DataType::Number(Number::UInt32), groups.to_vec());
-        let keys = row_keys(&arguments.iter().chain([&group_column]).collect::<Vec<_>>())?;
-        let mut is_new = |key: &[u8]| !self.seen.contains(key) && self.seen.insert(key.to_vec());
-        let new: Vec<_> =
-            (0..groups.len()).filter(|&row| is_new(keys.strings().value(row))).map(|row| groups[row]).collect();
-        self.counts.update(&new, group_count, &[])
+    fn merge(&mut self, groups: &[u32], states: &Column) -> Result<()> {
+        add_each(&mut self.totals, groups, &states.widened());
+        Ok(())
     }
 
-    /// A set of 8-byte cells for each group, which is about a third full on average.
-    fn state_bytes(&self, group_count: usize) -> u64 {
-        184 * group_count as u64 + 24 * self.seen.len() as u64
-    }
-
-    fn finish(&mut self, group_count: usize) -> Result<Column> {
-        self.counts.finish(group_count)
+    fn results(&mut self) -> Result<Column> {
+        self.states()
     }
 }

@@ -1,61 +1,124 @@
-//! The aggregate functions. Each keeps the states of all groups in columns, and takes a block at a time.
+//! The aggregate functions. To add one, add a line to its family's `FUNCTIONS` and write its `bind`: check the argument
+//! types, name the result type and the size of ClickHouse's state, and say how to start an [`Accumulator`].
 
+mod accumulator;
+mod collecting;
+mod combinators;
+mod container;
 mod counting;
+mod numbering;
 mod picking;
+mod quantiles;
+mod running;
+mod uniq;
 
-use std::cmp::Ordering;
+use std::ops::RangeInclusive;
 use std::rc::Rc;
 
 use joinscope_sql::Span;
 
-use self::counting::{Count, Distinct, Sum};
-use self::picking::Pick;
-use crate::block::Block;
+use self::accumulator::Accumulator;
+pub(crate) use self::accumulator::{Growth, Targets};
+use self::combinators::Suffixes;
+pub(crate) use self::numbering::{ABSENT, Numbering};
+pub(crate) use self::running::Running;
 use crate::column::Column;
-use crate::error::{ErrorCode, Result};
+use crate::error::{Error, ErrorCode, Result};
 use crate::expr::Expr;
 use crate::functions::{self, check_arity};
+use crate::profile::Profile;
 use crate::types::DataType;
 
-trait Accumulator {
-    /// Adds each row to its group, of which there are now `group_count`. No argument is NULL.
-    fn update(&mut self, groups: &[u32], group_count: usize, arguments: &[Column]) -> Result<()>;
-
-    /// The bytes that ClickHouse's states for these groups would take.
-    fn state_bytes(&self, group_count: usize) -> u64;
-
-    fn finish(&mut self, group_count: usize) -> Result<Column>;
+struct Function {
+    /// ClickHouse's name, then its aliases. One in upper case matches in any case, as in ClickHouse.
+    names: &'static [&'static str],
+    arity: RangeInclusive<usize>,
+    /// How many `name(parameters)(arguments)` may have.
+    parameters: RangeInclusive<usize>,
+    bind: fn(&Signature) -> Result<Recipe>,
 }
 
-type Start = Rc<dyn Fn() -> Box<dyn Accumulator>>;
+const fn plain(
+    names: &'static [&'static str],
+    arity: RangeInclusive<usize>,
+    bind: fn(&Signature) -> Result<Recipe>,
+) -> Function {
+    Function { names, arity, parameters: 0..=0, bind }
+}
+
+const FAMILIES: &[&[Function]] =
+    &[collecting::FUNCTIONS, counting::FUNCTIONS, picking::FUNCTIONS, quantiles::FUNCTIONS, uniq::FUNCTIONS];
+
+/// A call as its function sees it. Rows with a NULL argument never arrive, so the types are plain.
+struct Signature {
+    name: &'static str,
+    types: Vec<DataType>,
+    parameters: Vec<Column>,
+}
+
+impl Signature {
+    fn illegal(&self) -> Error {
+        ErrorCode::IllegalTypeOfArgument.because(format!("{} cannot take {}", self.name, self.types[0]))
+    }
+}
+
+#[derive(Clone)]
+struct Recipe {
+    result: DataType,
+    /// The part of ClickHouse's state that every group has from its first row on.
+    state_bytes: u64,
+    /// Whether it counts, and so gives 0 and not NULL when all its arguments are NULL.
+    is_never_null: bool,
+    start: Rc<dyn Fn() -> Box<dyn Accumulator>>,
+}
+
+impl Recipe {
+    fn new<A: Accumulator + 'static>(result: DataType, state_bytes: u64, start: impl Fn() -> A + 'static) -> Self {
+        Self { result, state_bytes, is_never_null: false, start: Rc::new(move || Box::new(start())) }
+    }
+
+    fn never_null(self) -> Self {
+        Self { is_never_null: true, ..self }
+    }
+}
 
 #[derive(Clone)]
 pub(crate) struct Aggregate {
+    /// ClickHouse's name for the function, with its suffixes other than `-If`.
     pub name: String,
+    parameters: Vec<Expr>,
     pub data_type: DataType,
     pub arguments: Vec<Expr>,
     /// The rows that count: those that pass an `-If` and have no NULL argument.
     pub condition: Option<Expr>,
     pub span: Span,
-    start: Start,
+    recipe: Recipe,
 }
 
 impl PartialEq for Aggregate {
     fn eq(&self, other: &Self) -> bool {
-        self.name == other.name && self.arguments == other.arguments && self.condition == other.condition
+        (&self.name, &self.parameters, &self.arguments, &self.condition)
+            == (&other.name, &other.parameters, &other.arguments, &other.condition)
     }
 }
 
-const NAMES: &[&str] = &["count", "sum", "avg", "min", "max", "any", "argMin", "argMax", "uniqExact", "countDistinct"];
-
-pub(crate) fn names() -> impl Iterator<Item = &'static str> {
-    NAMES.iter().copied()
+fn all() -> impl Iterator<Item = &'static Function> {
+    FAMILIES.iter().copied().flatten()
 }
 
-/// The function's own name, and whether it has the `-If` suffix.
-fn resolve(name: &str) -> Option<(&'static str, bool)> {
-    let (base, conditional) = name.strip_suffix("If").map_or((name, false), |base| (base, true));
-    names().find(|known| known.eq_ignore_ascii_case(base)).map(|known| (known, conditional))
+pub(crate) fn names() -> impl Iterator<Item = &'static str> {
+    all().map(|function| function.names[0])
+}
+
+fn resolve(mut name: &str) -> Option<(&'static Function, Suffixes)> {
+    let mut suffixes = Suffixes::default();
+    loop {
+        let upper = name.to_ascii_uppercase();
+        match all().find(|function| function.names.iter().any(|known| *known == name || *known == upper)) {
+            Some(function) => return Some((function, suffixes)),
+            None => name = suffixes.strip(name)?,
+        }
+    }
 }
 
 pub(crate) fn exists(name: &str) -> bool {
@@ -64,88 +127,66 @@ pub(crate) fn exists(name: &str) -> bool {
 
 impl Aggregate {
     /// `parameters` are those of `name(parameters)(arguments)`.
-    pub fn bind(written: &str, _parameters: &[Expr], mut arguments: Vec<Expr>, span: Span) -> Result<Self> {
-        let (name, conditional) = resolve(written).expect("the binder asks first");
-        let arity = match name {
-            "count" => 0..=1,
-            "argMin" | "argMax" => 2..=2,
-            "uniqExact" | "countDistinct" => 1..=usize::MAX,
-            _ => 1..=1,
-        };
-        let extra = usize::from(conditional);
+    pub fn bind(written: &str, parameters: &[Expr], mut arguments: Vec<Expr>, span: Span) -> Result<Self> {
+        let (function, suffixes) = resolve(written).expect("the binder asks first");
+        let (arity, extra) = (&function.arity, usize::from(suffixes.is_conditional));
         check_arity(written, &(arity.start() + extra..=arity.end().saturating_add(extra)), arguments.len())?;
+        check_parameter_count(written, &function.parameters, parameters.len())?;
         let mut conditions = arguments.split_off(arguments.len() - extra);
         conditions.iter().try_for_each(functions::check_condition)?;
-        let nullable = arguments.iter().any(|argument| argument.data_type.is_nullable());
-        for argument in arguments.iter().filter(|argument| argument.data_type.is_nullable()) {
+        if function.names[0].starts_with("uniq") {
+            arguments = arguments.iter().map(uniq::without_injective_calls).collect();
+        }
+        let nullable: Vec<_> = arguments.iter().filter(|argument| argument.data_type.is_nullable()).collect();
+        for &argument in &nullable {
             conditions.push(functions::call("isNotNull", vec![argument.clone()], span)?);
         }
 
-        let first = arguments.first().map_or(DataType::Nothing, |first| first.data_type.plain().clone());
-        let pick = |wanted| {
-            let data_type = first.nullable_if(nullable);
-            (
-                data_type.clone(),
-                Rc::new(move || Box::new(Pick::new(data_type.clone(), wanted)) as Box<dyn Accumulator>) as Start,
-            )
+        let values = parameters.iter().map(|each| each.constant_value(&format!("A parameter of {written}")));
+        let signature = Signature {
+            name: function.names[0],
+            types: arguments.iter().map(|argument| argument.data_type.plain().clone()).collect(),
+            parameters: values.collect::<Result<_>>()?,
         };
-        let (data_type, start): (DataType, Start) = match name {
-            "count" => (DataType::UINT64, Rc::new(|| Box::new(Count::default()))),
-            "uniqExact" | "countDistinct" => (DataType::UINT64, Rc::new(|| Box::new(Distinct::default()))),
-            "sum" | "avg" => {
-                let average = name == "avg";
-                let illegal = || ErrorCode::IllegalTypeOfArgument.because(format!("{written} cannot take {first}"));
-                let total =
-                    Sum::total_type(&first).filter(|_| average || first.temporal().is_none()).ok_or_else(illegal)?;
-                let data_type = match first.temporal() {
-                    Some(_) => first.nullable_if(nullable),
-                    None => (if average { &DataType::FLOAT64 } else { &total }).nullable_if(nullable),
-                };
-                (data_type.clone(), Rc::new(move || Box::new(Sum::new(data_type.clone(), total.clone(), average))))
-            }
-            "min" | "argMin" => pick(Some(Ordering::Less)),
-            "max" | "argMax" => pick(Some(Ordering::Greater)),
-            _ => pick(None),
+        let recipe = match (function.bind)(&signature) {
+            Ok(recipe) if recipe.is_never_null => recipe,
+            _ if nullable.iter().any(|argument| argument.data_type.is_null()) => picking::nothing(),
+            bound => bound?,
         };
-        Ok(Self { name: name.to_owned(), data_type, arguments, condition: functions::all_of(conditions)?, span, start })
+        let recipe = suffixes.apply(recipe, &signature, !nullable.is_empty());
+        Ok(Self {
+            name: suffixes.name(signature.name),
+            parameters: parameters.to_vec(),
+            data_type: recipe.result.clone(),
+            condition: functions::all_of(conditions)?,
+            arguments,
+            span,
+            recipe,
+        })
     }
 
-    /// Each group's result over one block.
-    pub fn per_group(&self, block: &Block, groups: &[u32], group_count: usize) -> Result<Column> {
-        let mut running = self.start();
-        running.update(
-            block,
-            &Column::of_numbers(DataType::Number(crate::types::Number::UInt32), groups.to_vec()),
-            group_count,
-        )?;
-        running.finish(group_count)
+    /// What it computes from each row: its arguments, then its condition.
+    pub fn inputs(&self) -> impl Iterator<Item = &Expr> {
+        self.arguments.iter().chain(&self.condition)
     }
 
-    pub fn start(&self) -> Running<'_> {
-        Running { aggregate: self, accumulator: (self.start)() }
+    /// The part of ClickHouse's state that every group has from its first row on.
+    pub fn state_bytes(&self, profile: &Profile) -> u64 {
+        self.recipe.state_bytes
+            + if self.name.split("Or").next() == Some("uniq") { profile.uniq_state_bytes } else { 0 }
+    }
+
+    pub fn counts_every_row(&self) -> bool {
+        self.name == "count" && self.condition.is_none()
     }
 }
 
-pub(crate) struct Running<'a> {
-    aggregate: &'a Aggregate,
-    accumulator: Box<dyn Accumulator>,
-}
-
-impl Running<'_> {
-    /// `groups` holds each row's group number.
-    pub fn update(&mut self, block: &Block, groups: &Column, group_count: usize) -> Result<()> {
-        let counted = self.aggregate.condition.as_ref().map(|condition| condition.evaluate(block)).transpose()?;
-        let keep =
-            |column: Column| counted.as_ref().map_or(Ok(column.clone()), |counted| column.filter(&counted.truths()));
-        let arguments = self.aggregate.arguments.iter().map(|argument| keep(argument.evaluate(block)?));
-        self.accumulator.update(keep(groups.clone())?.values(), group_count, &arguments.collect::<Result<Vec<_>>>()?)
-    }
-
-    pub fn state_bytes(&self, group_count: usize) -> u64 {
-        self.accumulator.state_bytes(group_count)
-    }
-
-    pub fn finish(mut self, group_count: usize) -> Result<Column> {
-        self.accumulator.finish(group_count)
-    }
+fn check_parameter_count(name: &str, allowed: &RangeInclusive<usize>, given: usize) -> Result<()> {
+    let (code, wanted) = match (allowed.start(), allowed.end()) {
+        _ if allowed.contains(&given) => return Ok(()),
+        (_, 0) => (ErrorCode::AggregateFunctionDoesntAllowParameters, "no parameters"),
+        (_, 1) => (ErrorCode::NumberOfArgumentsDoesntMatch, "at most one parameter"),
+        _ => (ErrorCode::NumberOfArgumentsDoesntMatch, "one or more parameters"),
+    };
+    Err(code.because(format!("{name} takes {wanted} before its arguments")))
 }

@@ -1,82 +1,164 @@
-//! Aggregates that pick one row of each group: min, max, any, argMin and argMax.
+//! Aggregates that pick one row of each group: min, max, any, anyLast, argMin and argMax.
 
 use std::cmp::Ordering;
 
 use arrow_array::UInt32Array;
-use hashbrown::HashMap;
 
-use super::Accumulator;
-use crate::column::{Column, ranking};
+use super::accumulator::{Accumulator, Targets, flatten};
+use super::{ABSENT, Function, Recipe, plain};
+use crate::column::{Column, offsets, ranking};
 use crate::error::Result;
-use crate::types::DataType;
+use crate::types::{DataType, Layout};
+
+pub(super) const FUNCTIONS: &[Function] = &[
+    plain(&["min", "MIN"], 1..=1, |call| Ok(pick(&call.types, Rule::Best(Ordering::Less)))),
+    plain(&["max", "MAX"], 1..=1, |call| Ok(pick(&call.types, Rule::Best(Ordering::Greater)))),
+    plain(&["argMin", "MIN_BY"], 2..=2, |call| Ok(pick(&call.types, Rule::Best(Ordering::Less)))),
+    plain(&["argMax", "MAX_BY"], 2..=2, |call| Ok(pick(&call.types, Rule::Best(Ordering::Greater)))),
+    plain(&["any", "ANY_VALUE", "FIRST_VALUE"], 1..=1, |call| Ok(pick(&call.types, Rule::First))),
+    plain(&["anyLast", "LAST_VALUE"], 1..=1, |call| Ok(pick(&call.types, Rule::Last))),
+];
+
+/// ClickHouse's state for a string holds up to 48 bytes of it.
+const TEXT_STATE_BYTES: u64 = 64;
+
+#[derive(Clone, Copy)]
+enum Rule {
+    First,
+    Last,
+    /// How a better row's last argument compares with the best so far.
+    Best(Ordering),
+}
+
+/// What an aggregate of a NULL literal comes to.
+pub(super) fn nothing() -> Recipe {
+    pick(&[DataType::Nothing], Rule::First)
+}
+
+fn pick(types: &[DataType], rule: Rule) -> Recipe {
+    // A number comes with a flag, which is padded to its width.
+    let state_bytes = |each: &DataType| match each.layout() {
+        Layout::Fixed(number) => 2 * number.width() as u64,
+        _ => TEXT_STATE_BYTES,
+    };
+    let none: Vec<_> = types.iter().map(|each| Column::defaults(each, 0)).collect();
+    Recipe::new(types[0].clone(), types.iter().map(state_bytes).sum(), move || Pick {
+        rule,
+        groups: Vec::new(),
+        pieces: vec![none.clone()],
+        winners: Vec::new(),
+    })
+}
 
 /// Keeps each block's winners, and now and then plays them off against each other. That works for any type, at a cost
 /// in proportion to the rows and not to the groups.
-pub(super) struct Pick {
-    result: DataType,
-    /// How a better row's last argument compares with the best so far. `None` keeps the first row.
-    wanted: Option<Ordering>,
+struct Pick {
+    rule: Rule,
     groups: Vec<u32>,
     /// The arguments of the rows in `groups`, in pieces.
     pieces: Vec<Vec<Column>>,
+    /// For each group, its best row of the block in hand. All `ABSENT` between blocks.
+    winners: Vec<u32>,
 }
 
 impl Pick {
-    pub fn new(result: DataType, wanted: Option<Ordering>) -> Self {
-        Self { result, wanted, groups: Vec::new(), pieces: Vec::new() }
-    }
-
     fn keep_winners(&mut self, groups: &[u32], arguments: &[Column]) -> Result<()> {
-        let ranked = &arguments[arguments.len() - 1];
-        let order = ranking(ranked, self.wanted.unwrap_or(Ordering::Equal));
-        let mut winners: Vec<u32> = Vec::new();
-        let mut places = HashMap::new();
-        let mut start = 0;
-        for run in groups.chunk_by(|a, b| a == b) {
-            let place = *places.entry(run[0]).or_insert(winners.len());
-            if place == winners.len() {
-                winners.push(start as u32);
+        let (ranked, first_new) = (&arguments[arguments.len() - 1], self.groups.len());
+        match self.rule {
+            Rule::First => self.compete(groups, |_, _| false),
+            Rule::Last => self.compete(groups, |_, _| true),
+            Rule::Best(wanted) if let Some(scores) = scores(ranked, wanted) => {
+                self.compete(groups, |row, winner| scores[row] > scores[winner]);
             }
-            for row in start..start + run.len() {
-                if self.wanted.is_some_and(|wanted| order(row, winners[place] as usize) == wanted) {
-                    winners[place] = row as u32;
-                }
+            Rule::Best(wanted) => {
+                let order = ranking(ranked, wanted);
+                self.compete(groups, |row, winner| order(row, winner) == wanted);
             }
-            start += run.len();
         }
-        self.groups.extend(winners.iter().map(|&row| groups[row as usize]));
-        let winners = UInt32Array::from(winners);
-        self.pieces.push(arguments.iter().map(|argument| argument.take(&winners)).collect::<Result<_>>()?);
+        let take_winner = |&group: &u32| std::mem::replace(&mut self.winners[group as usize], ABSENT);
+        let rows = UInt32Array::from(self.groups[first_new..].iter().map(take_winner).collect::<Vec<_>>());
+        self.pieces.push(arguments.iter().map(|argument| argument.take(&rows)).collect::<Result<_>>()?);
         Ok(())
     }
 
+    fn compete(&mut self, groups: &[u32], beats: impl Fn(usize, usize) -> bool) {
+        for (row, &group) in groups.iter().enumerate() {
+            let winner = &mut self.winners[group as usize];
+            if *winner == ABSENT {
+                self.groups.push(group);
+                *winner = row as u32;
+            } else if beats(row, *winner as usize) {
+                *winner = row as u32;
+            }
+        }
+    }
+
+    /// Leaves one piece, with at most one row for each group.
     fn play_off(&mut self) -> Result<()> {
         let (groups, pieces) = (std::mem::take(&mut self.groups), std::mem::take(&mut self.pieces));
         let argument = |index: usize| Column::concat(&pieces.iter().map(|piece| &piece[index]).collect::<Vec<_>>());
         self.keep_winners(&groups, &(0..pieces[0].len()).map(argument).collect::<Result<Vec<_>>>()?)
     }
+
+    /// For each group, its row in the one piece, or `ABSENT`.
+    fn final_rows(&mut self) -> Result<Vec<u32>> {
+        self.play_off()?;
+        let mut rows = self.winners.clone();
+        self.groups.iter().zip(0..).for_each(|(&group, row)| rows[group as usize] = row);
+        Ok(rows)
+    }
+}
+
+/// Words that are greater for better values, where the type fits in one. NaN always loses.
+fn scores(column: &Column, wanted: Ordering) -> Option<Vec<u64>> {
+    const SIGN: u64 = 1 << 63;
+    let Layout::Fixed(number) = column.data_type.layout() else { return None };
+    let flip = if wanted == Ordering::Less { u64::MAX } else { 0 };
+    let of_float = |value: &f64| match (value + 0.0).to_bits() {
+        _ if value.is_nan() => 0,
+        bits @ ..SIGN => bits ^ SIGN ^ flip,
+        bits => !bits ^ flip,
+    };
+    let sign = if number.is_signed() { SIGN } else { 0 };
+    (number.width() <= 8).then(|| match number.is_float() {
+        true => column.widened::<f64>().iter().map(of_float).collect(),
+        false => column.widened::<u64>().iter().map(|value| value ^ sign ^ flip).collect(),
+    })
 }
 
 impl Accumulator for Pick {
-    fn update(&mut self, groups: &[u32], group_count: usize, arguments: &[Column]) -> Result<()> {
+    fn resize(&mut self, group_count: usize) {
+        self.winners.resize(group_count, ABSENT);
+    }
+
+    fn add(&mut self, targets: Targets, arguments: &[Column]) -> Result<()> {
+        let groups = targets.groups();
         if !groups.is_empty() {
-            self.keep_winners(groups, arguments)?;
+            self.keep_winners(&groups, arguments)?;
         }
-        if self.groups.len() > 2 * group_count { self.play_off() } else { Ok(()) }
+        if self.groups.len() > 2 * self.winners.len() { self.play_off() } else { Ok(()) }
     }
 
-    fn state_bytes(&self, group_count: usize) -> u64 {
-        16 * group_count as u64
+    /// An array of the winning row's arguments, which is empty if there is none.
+    fn states(&mut self) -> Result<Column> {
+        let (mut rows, mut end) = (self.final_rows()?, 0);
+        let offsets = offsets(rows.len(), |group| {
+            end += usize::from(rows[group] != ABSENT);
+            end
+        })?;
+        rows.retain(|&row| row != ABSENT);
+        Ok(Column::of_arrays(offsets, Column::of_tuples(self.pieces[0].clone()).take(&rows.into())?))
     }
 
-    fn finish(&mut self, group_count: usize) -> Result<Column> {
-        if self.pieces.is_empty() {
-            return Ok(Column::defaults(&self.result, group_count));
-        }
-        self.play_off()?;
-        let mut sources = vec![self.groups.len() as u32; group_count];
-        self.groups.iter().zip(0..).for_each(|(&group, winner)| sources[group as usize] = winner);
-        Column::concat(&[&self.pieces[0][0].retyped(&self.result), &Column::defaults(&self.result, 1)])?
-            .take(&sources.into())
+    fn merge(&mut self, groups: &[u32], states: &Column) -> Result<()> {
+        let (groups, rows) = flatten(groups, states);
+        self.add(Targets::Each(&groups), &rows.fields())
+    }
+
+    fn results(&mut self) -> Result<Column> {
+        let rows = self.final_rows()?;
+        let picked = &self.pieces[0][0];
+        let rows: Vec<_> = rows.into_iter().map(|row| row.min(picked.len() as u32)).collect();
+        Column::concat(&[picked, &Column::defaults(&picked.data_type, 1)])?.take(&rows.into())
     }
 }

@@ -72,6 +72,10 @@ impl Observer {
         }
     }
 
+    pub fn recorder(&self) -> Option<&Recorder> {
+        self.recorder.as_deref()
+    }
+
     /// The recorder, if it follows single rows.
     pub fn at_rows_zoom(&self) -> Option<&Recorder> {
         self.recorder.as_deref().filter(|recorder| recorder.zoom() == Zoom::Rows)

@@ -5,6 +5,7 @@ use std::rc::Rc;
 
 use hashbrown::HashMap;
 use joinscope_sql::Span;
+use joinscope_trace::groups::Grouping;
 use joinscope_trace::{Comparison, Event, JoinHeading, Pair, Row, RowEvent, RowId, Side, Step, Trace, Zoom};
 
 use super::thinning::Thinned;
@@ -27,6 +28,7 @@ pub struct Recording {
 pub(crate) struct Recorder {
     recording: Recording,
     subject: OnceCell<Subject>,
+    grouping: OnceCell<Grouping>,
     rows: RefCell<FollowedRows>,
     blocks: RefCell<Thinned>,
 }
@@ -50,7 +52,8 @@ struct FollowedRows {
 
 impl Recorder {
     pub fn new(recording: Recording) -> Rc<Self> {
-        Rc::new(Self { recording, subject: OnceCell::new(), rows: RefCell::default(), blocks: RefCell::default() })
+        let (subject, grouping, rows, blocks) = Default::default();
+        Rc::new(Self { recording, subject, grouping, rows, blocks })
     }
 
     pub fn zoom(&self) -> Zoom {
@@ -63,6 +66,10 @@ impl Recorder {
 
     pub fn begin(&self, heading: JoinHeading, sides: Vec<(Side, Span)>, ledger: Rc<Ledger>, join_bytes: Tally) {
         self.subject.get_or_init(|| Subject { heading, sides, ledger, join_bytes });
+    }
+
+    pub fn begin_grouping(&self, grouping: Grouping) {
+        self.grouping.get_or_init(|| grouping);
     }
 
     pub fn record(&self, event: Event) {
@@ -135,6 +142,7 @@ impl Recorder {
         self.push(Step { event, memory, join_bytes, output: Vec::new(), snapshot: None });
         let FollowedRows { rows, mut steps, .. } = self.rows.take();
         steps.extend(self.blocks.take().into_steps());
-        Some((Trace { zoom: self.zoom(), join: subject.heading.clone(), rows, steps }, subject.sides.clone()))
+        let (join, grouping) = (subject.heading.clone(), self.grouping.get().cloned());
+        Some((Trace { zoom: self.zoom(), join, grouping, rows, steps }, subject.sides.clone()))
     }
 }

@@ -1,5 +1,6 @@
 //! The steps of the blocks zoom: a bounded sample of any number of events, evenly spread over the run.
 
+use joinscope_trace::groups::GroupEvent;
 use joinscope_trace::{Counters, Event, LaneEvent, Memory, MergeEvent, Phase, RowSet, Share, Snapshot, Step};
 
 /// With these two, a trace stays under 2 MB.
@@ -71,6 +72,7 @@ impl Thinned {
         let essential = match event {
             Event::BlockRead { .. }
             | Event::BlockLoaded { .. }
+            | Event::Groups { event: GroupEvent::BlockTaken { .. }, .. }
             | Event::Lanes(LaneEvent::Scattered { .. })
             | Event::Merge(MergeEvent::BlockMerged { .. }) => return Weight::Arrival,
             Event::BlockSplit { .. }
@@ -78,6 +80,7 @@ impl Thinned {
             | Event::BlockProbed { .. }
             | Event::BlockStored { .. }
             | Event::PairsTested { .. }
+            | Event::Groups { event: GroupEvent::BlockAdded { .. } | GroupEvent::Emitted { .. }, .. }
             | Event::Lanes(LaneEvent::Filled { .. })
             | Event::Merge(
                 MergeEvent::BlockSorted { .. }
@@ -88,6 +91,7 @@ impl Thinned {
             ) => false,
             // Each of these happens once, or once for each doubling.
             Event::PhaseBegan(Phase::Build | Phase::Probe | Phase::Sort(_) | Phase::Merge)
+            | Event::PhaseBegan(Phase::Aggregate | Phase::MergeGroups)
             | Event::Merge(MergeEvent::Switched | MergeEvent::RunsReady { .. })
             | Event::ConvertedToArray { .. }
             | Event::BucketsCreated { .. }

@@ -32,6 +32,7 @@ impl Narrator<'_> {
                     " in the table."
                 ]
             }
+            Phase::Aggregate | Phase::MergeGroups => unreachable!("no join has them"),
             Phase::Sort(side) => self.sort_began(side),
             Phase::Merge => say![
                 "Both sides are in key order, so two cursors walk them side by side, and the one on the lower key moves on."

@@ -2,6 +2,8 @@
 
 mod blocks;
 mod direct;
+mod folds;
+mod groups;
 mod lanes;
 mod memory;
 mod merge;
@@ -36,6 +38,7 @@ pub fn narrate(replay: &Replay, scene: &Scene) -> Sentence {
     let step = replay.step(scene.step);
     let narrator = Narrator { replay, scene, step };
     let variants = [
+        Narrator::groups_variant,
         Narrator::merge_variant,
         Narrator::nested_loop_variant,
         Narrator::lanes_variant,
@@ -69,6 +72,7 @@ pub fn narrate(replay: &Replay, scene: &Scene) -> Sentence {
         Event::Lanes(ref event) => narrator.lanes(event),
         Event::Row(row, event) => narrator.row(row, event),
         Event::Merge(ref event) => narrator.merge(event),
+        Event::Groups { .. } => unreachable!("only a GROUP BY's trace has them"),
         Event::Finished => narrator.finished(),
         Event::Failed { ref error, held, .. } => narrator.failed(error, held),
     }

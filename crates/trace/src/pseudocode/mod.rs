@@ -2,6 +2,7 @@
 
 mod full_sorting_merge;
 mod grace_hash;
+mod group_by;
 mod hash;
 mod lookup;
 mod nested_loop;
@@ -33,6 +34,7 @@ pub fn listing(replay: &Replay, scene: &Scene) -> Listing {
     };
     let step = replay.step(scene.step);
     let (title, lines, lit) = match scene.algorithm(&replay.trace) {
+        _ if replay.trace.grouping.is_some() => ("GROUP BY", group_by::LINES, group_by::lit_line(step)),
         Algorithm::FullSortingMerge => {
             ("full_sorting_merge", full_sorting_merge::LINES, full_sorting_merge::lit_line(step, scene))
         }

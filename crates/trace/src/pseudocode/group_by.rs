@@ -1,0 +1,34 @@
+use crate::groups::GroupEvent;
+use crate::{Event, Phase, Step};
+
+pub(super) const LINES: &[&str] = &[
+    "each lane, for its blocks:",
+    "  for row in the block:",
+    "    find its key, or add it",
+    "    update the key's states",
+    "    frozen? set new keys aside",
+    "  if large: split or freeze",
+    "  if over limit: → disk",
+    "merge, part by part:",
+    "  from every lane and file:",
+    "    combine equal keys",
+    "  emit the groups",
+];
+
+pub(super) fn lit_line(step: &Step) -> Option<usize> {
+    let Event::Groups { event, .. } = &step.event else {
+        return Some(if step.event == Event::PhaseBegan(Phase::MergeGroups) { 7 } else { 0 });
+    };
+    Some(match event {
+        GroupEvent::BlockTaken { .. } => 0,
+        GroupEvent::Folded { fold, .. } if fold.row == fold.group => 2,
+        GroupEvent::Grew { .. } | GroupEvent::BlockAdded { new_groups: 1.., .. } => 2,
+        GroupEvent::SetAside { .. } | GroupEvent::BlockAdded { set_aside: 1.., .. } => 4,
+        GroupEvent::Folded { .. } | GroupEvent::BlockAdded { .. } => 3,
+        GroupEvent::TurnedTwoLevel { .. } | GroupEvent::Froze { .. } | GroupEvent::Thawed { .. } => 5,
+        GroupEvent::OverLimit { .. } | GroupEvent::Written { .. } => 6,
+        GroupEvent::Merged { count, new_groups, .. } if count == new_groups => 8,
+        GroupEvent::Merged { .. } => 9,
+        GroupEvent::Emitted { .. } => 10,
+    })
+}
