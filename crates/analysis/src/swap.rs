@@ -15,10 +15,7 @@ pub fn swap_sides(text: &str) -> Result<String, Problem> {
 fn swapped(text: &str) -> Result<String, Error> {
     let statements =
         Script::parse(text).statements.into_iter().map(|item| item.statement).collect::<Result<Vec<_>, _>>()?;
-    let query = statements.iter().rev().find_map(|statement| match statement {
-        Statement::Query(query) => Some(query),
-        _ => None,
-    });
+    let query = statements.iter().rev().filter(|statement| statement.has_result()).find_map(Statement::query);
     let from =
         query.and_then(first_join).ok_or_else(|| ErrorCode::BadArguments.because("The query has no join to swap"))?;
     let (left, join) = (from.first.span, &from.joins[0]);
@@ -26,6 +23,11 @@ fn swapped(text: &str) -> Result<String, Error> {
         return Err(ErrorCode::BadArguments
             .because("An ASOF join has no mirror image: it always searches the right side")
             .at(join.operator));
+    }
+    if let Some(array_join) = from.array_joins.iter().find(|array_join| array_join.joins_before == 0) {
+        return Err(ErrorCode::BadArguments
+            .because("An ARRAY JOIN stands between the sides. Move it into a subquery to swap them")
+            .at(array_join.span));
     }
     let written = join.operator.of(text);
     let operator = match written.to_ascii_uppercase().find(join.kind.keyword()) {

@@ -43,12 +43,29 @@ pub(crate) fn lex(text: &str) -> Lexed {
             Token::Char(char) if QUESTION_MARK.starts_with(char) => {
                 lexed.lexemes.push(Lexeme { token: Token::Question, span });
             }
+            Token::Word(word)
+                if word.quote_style.is_none()
+                    && let Some(number) = lexed.lexemes.last_mut()
+                    && matches!(number.token, Token::Number(..))
+                    && number.span.end == span.start =>
+            {
+                number.span.end = span.end;
+                number.token = digits_and_letters(number.span.of(text));
+            }
             token => lexed.lexemes.push(Lexeme { token, span }),
         }
     }
     let rest = Span { start: offsets.chars.offset(), end: text.len() };
     lexed.error = outcome.err().map(|error| SyntaxError::invalid(error.message, rest));
     lexed
+}
+
+/// The tokenizer cuts `0b11` and the name `7d` in two, and the second part would pass for an alias.
+fn digits_and_letters(text: &str) -> Token {
+    match text.strip_prefix("0b").and_then(|bits| u64::from_str_radix(bits, 2).ok()) {
+        Some(_) => Token::Number(text.to_owned(), false),
+        None => Token::make_word(text, None),
+    }
 }
 
 /// Turns lines and columns into byte offsets, in one pass over the text.

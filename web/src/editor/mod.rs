@@ -9,6 +9,7 @@ use joinscope_trace::protocol::Text;
 use leptos::html::Div;
 use leptos::prelude::*;
 
+use crate::plan::Pointed;
 use crate::session::Session;
 use crate::stage::side_class;
 
@@ -20,7 +21,8 @@ pub fn SqlEditor(session: Session, text: Text) -> impl IntoView {
         Text::Setup => ("Set-up script", "CREATE TABLE …; INSERT INTO …; SELECT … JOIN …;", Session::run_setup),
     };
     let draft = session.draft(text);
-    let spans = Memo::new(move |_| spans(session, text));
+    let pointed = expect_context();
+    let spans = Memo::new(move |_| spans(session, text, pointed));
     let host = NodeRef::<Div>::new();
     let editor = RwSignal::new_local(None::<CodeMirror>);
     let is_loading = StoredValue::new(false);
@@ -86,11 +88,12 @@ pub fn SqlEditor(session: Session, text: Text) -> impl IntoView {
 }
 
 /// The engine's ranges hold only for the text that it saw, so they go when the reader types.
-fn spans(session: Session, text: Text) -> Vec<Span> {
+fn spans(session: Session, text: Text, Pointed(pointed): Pointed) -> Vec<Span> {
     let draft = session.draft(text).get();
     let mut marks = Vec::new();
     if let Some(run) = session.run.get().filter(|run| text == Text::Query && run.asked.query == draft) {
         marks.extend(run.watched.sides.iter().map(|&(side, range)| (range, side_class(side))));
+        marks.extend(pointed.read().iter().map(|&range| (range, "sql-pointed")));
     }
     if let Some((problem, _)) = session.problem.get().filter(|(problem, seen)| problem.text == text && *seen == draft) {
         marks.extend(problem.range.map(|range| (range, "sql-error")));

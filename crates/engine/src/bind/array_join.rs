@@ -9,6 +9,7 @@ use super::Binder;
 use super::expr::Names;
 use super::from::Source;
 use super::scope::Scope;
+use crate::block::ColumnId;
 use crate::error::{At, Error, ErrorCode, Result};
 use crate::expr::{Body, Call, Expr};
 use crate::functions::check_arity;
@@ -36,24 +37,66 @@ impl<'a> Binder<'a> {
                 (None, ExprKind::Name(parts)) => parts.clone(),
                 (None, _) => vec![written.to_string()],
             };
-            let element = NamedColumn { name: parts.join("."), id: self.new_column(), data_type };
-            self.name_column(element.id, element.name.clone());
-            arrays.push((element.id, array));
-            match source.scope.find(&parts)?.map(|found| found.column.id) {
+            let id = match source.scope.find(&parts)?.map(|found| found.column.id) {
                 Some(replaced) => {
+                    let id = self.new_column();
+                    self.name_column(id, parts.join("."));
                     for each in source.scope.columns.iter_mut().filter(|each| each.column.id == replaced) {
-                        each.column = NamedColumn { name: each.column.name.clone(), ..element.clone() };
+                        (each.column.id, each.column.data_type) = (id, data_type.clone());
                     }
+                    id
                 }
-                None => {
-                    names.unlisted.push(element.id);
-                    source.scope.columns.extend(Scope::of_table(vec![element], &[]).columns);
-                }
-            }
+                None => self.add_element(parts.join("."), data_type, &mut source.scope, names),
+            };
+            arrays.push((id, array));
         }
         let step = ArrayJoin::new(arrays, join.is_left, join.span);
         Ok(Source { plan: Plan::ArrayJoin { input: Box::new(source.plan), step }, dictionary: None, ..source })
     }
+
+    /// `ON arrayJoin(a) = b` expands the side that holds the array before the join.
+    pub(super) fn array_joins_in_on(
+        &mut self,
+        mut sides: [Source; 2],
+        join: &'a ast::Join,
+        names: &mut Names<'a>,
+    ) -> Result<[Source; 2]> {
+        let ast::JoinConstraint::On(on) = &join.constraint else { return Ok(sides) };
+        for call in on.descendants() {
+            let Some([written]) = call.as_call("arrayJoin") else { continue };
+            let is_left = |part: &ast::Expr| matches!(&part.kind, ExprKind::Name(parts) if sides[0].scope.has(parts));
+            let side = &mut sides[usize::from(!written.descendants().any(is_left))];
+            let name = call.to_string();
+            if let Some(known) = side.scope.find(std::slice::from_ref(&name))? {
+                names.expanded.push((call.span, known.column.id));
+                continue;
+            }
+            self.count_table().at(call.span)?;
+            names.set_scope(side.scope.clone());
+            let array = self.expr(written, names)?;
+            let data_type = element_type(&array, "arrayJoin", ErrorCode::IllegalTypeOfArgument).at(call.span)?;
+            let id = self.add_element(name, data_type, &mut side.scope, names);
+            names.expanded.push((call.span, id));
+            let input = Box::new(std::mem::replace(&mut side.plan, Plan::OneRow));
+            side.plan = Plan::ArrayJoin { input, step: ArrayJoin::new(vec![(id, array)], false, call.span) };
+            side.dictionary = None;
+        }
+        Ok(sides)
+    }
+
+    fn add_element(&mut self, name: String, data_type: DataType, scope: &mut Scope, names: &mut Names<'a>) -> ColumnId {
+        let id = self.new_column();
+        self.name_column(id, name.clone());
+        names.unlisted.push(id);
+        scope.columns.extend(Scope::of_table(vec![NamedColumn { name, id, data_type }], &[]).columns);
+        id
+    }
+}
+
+/// The column for the call at `span`, if that is in an ON.
+pub(super) fn expanded(span: Span, names: &Names<'_>) -> Option<Expr> {
+    let (_, id) = names.expanded.iter().find(|(at, _)| *at == span)?;
+    names.scope().columns.iter().find(|each| each.column.id == *id).map(|each| each.column.expr())
 }
 
 /// The call only marks the place. Where a step of the plan can stand in for it, `once_per_row` puts one.

@@ -14,6 +14,9 @@ use crate::functions;
 use crate::types::DataType;
 use crate::wrong_answer::WrongAnswer;
 
+/// Named lambdas can call each other, so a short query can stand for any number of uses.
+const MAX_LAMBDA_USES: usize = 10_000;
+
 type Lambda<'a> = (&'a [String], &'a ast::Expr);
 
 impl<'a> Binder<'a> {
@@ -30,6 +33,21 @@ impl<'a> Binder<'a> {
             return self.lambda_body((parameters, body), arguments, names);
         }
         match (name, arguments) {
+            ("in" | "notIn" | "globalIn" | "globalNotIn", [value, list])
+                if let Some(members) = varying_list(list, names) =>
+            {
+                let value = self.expr(value, names)?;
+                let found = functions::call(
+                    "has",
+                    vec![functions::call("array", self.exprs(members, names)?, list.span)?, value],
+                    span,
+                )?;
+                return if matches!(name, "in" | "globalIn") {
+                    Ok(found)
+                } else {
+                    functions::call("not", vec![found], span)
+                };
+            }
             // GLOBAL matters only across servers.
             ("in" | "globalIn", [value, set]) => return self.membership(value, set, false, span, names),
             ("notIn" | "globalNotIn", [value, set]) => return self.membership(value, set, true, span, names),
@@ -41,6 +59,7 @@ impl<'a> Binder<'a> {
                     .into_iter()
                     .try_fold(time, |time, each| functions::call(name, vec![time, each], span));
             }
+            ("arrayJoin", _) if let Some(element) = array_join::expanded(span, names) => return Ok(element),
             ("arrayJoin", _) => return array_join::call(self.exprs(arguments, names)?, span),
             _ if aggregates::exists(name) => return self.aggregate(name, &[], arguments, span, names),
             _ if is_dictionary_function(name) => return self.dictionary_call(name, arguments, span, names),
@@ -48,6 +67,7 @@ impl<'a> Binder<'a> {
                 let arguments = self.exprs(arguments, names)?;
                 return self.random_or_clock(name, arguments, span);
             }
+            _ if let Some(constant) = self.session_constant(name, arguments) => return constant,
             _ if window::exists(name) => {
                 return Err(ErrorCode::BadArguments.because(format!("{name} needs a window, as in {name}() OVER ()")));
             }
@@ -121,6 +141,10 @@ impl<'a> Binder<'a> {
         values: Vec<Expr>,
         names: &mut Names<'a>,
     ) -> Result<Expr> {
+        names.lambda_uses += 1;
+        if names.lambda_uses > MAX_LAMBDA_USES {
+            return Err(ErrorCode::TooBigAst.because(format!("This comes to over {MAX_LAMBDA_USES} uses of lambdas")));
+        }
         let outer = names.parameters.len();
         names.parameters.extend(parameters.iter().map(String::as_str).zip(values));
         let body = self.expr(body, names)?;
@@ -167,6 +191,12 @@ fn named_lambda<'a>(name: &str, names: &Names<'a>) -> Option<Lambda<'a>> {
         ExprKind::Lambda(parameters, body) => Some((parameters, body)),
         _ => None,
     }
+}
+
+/// The members of a list after IN, if any reads a column. No set can be built of those.
+fn varying_list<'a>(list: &'a ast::Expr, names: &Names<'_>) -> Option<&'a [ast::Expr]> {
+    let is_column = |part: &ast::Expr| matches!(&part.kind, ExprKind::Name(parts) if names.scope().has(parts) && !names.is_alias(&parts[0]));
+    list.as_call("tuple").or(list.as_call("array")).filter(|_| list.descendants().any(is_column))
 }
 
 /// The parts of `INTERVAL '1 day 2 hours'`.

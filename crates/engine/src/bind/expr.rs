@@ -42,7 +42,10 @@ impl<'a> Binder<'a> {
         let bound = self.unaliased(definition, names)?;
         names.parameters = parameters;
         names.being_defined.pop();
-        names.bound_aliases.insert(name, bound.clone());
+        // In `a AS b, b AS a`, what each comes to depends on which is asked for.
+        if !matches!(definition.kind, ExprKind::Name(_)) {
+            names.bound_aliases.insert(name, bound.clone());
+        }
         Ok(bound)
     }
 

@@ -31,21 +31,22 @@ impl<'a> Binder<'a> {
         filters: &'a [ast::Expr],
         names: &mut Names<'a>,
     ) -> Result<Plan> {
-        let mut source = self.table_ref(&from.first)?;
+        let mut source = self.table_ref(&from.first, names)?;
         let mut array_joins = from.array_joins.iter().peekable();
         for done in 0..=from.joins.len() {
             while let Some(array_join) = array_joins.next_if(|each| each.joins_before == done) {
                 source = self.array_join(source, array_join, names)?;
             }
             let Some(join) = from.joins.get(done) else { break };
-            let right = self.table_ref(&join.table)?;
-            source = self.join([source, right], join, filters, names).at(join.operator)?;
+            let right = self.table_ref(&join.table, names)?;
+            let sides = self.array_joins_in_on([source, right], join, names)?;
+            source = self.join(sides, join, filters, names).at(join.operator)?;
         }
         names.set_scope(source.scope);
         Ok(source.plan)
     }
 
-    fn table_ref(&mut self, table: &'a TableRef) -> Result<Source> {
+    fn table_ref(&mut self, table: &'a TableRef, names: &mut Names<'a>) -> Result<Source> {
         self.count_table().at(table.span)?;
         let alias = table.alias.as_ref().map(|alias| alias.name.clone());
         let alias_span = table.alias.as_ref().map_or(table.span, |alias| alias.span);
@@ -56,14 +57,20 @@ impl<'a> Binder<'a> {
             }
             TableSource::Subquery(query) => (self.inner_query(query)?, None, alias_span),
         };
+        if let TableSource::Table(name) = &table.source
+            && self.cte_named(name).is_none()
+        {
+            let hidden = self.catalog.hidden_columns(name);
+            names
+                .unlisted
+                .extend(columns.iter().filter(|column| hidden.contains(&column.name)).map(|column| column.id));
+        }
         rename(&mut columns, &table.columns)?;
         if let Some(span) = table.final_keyword {
             return Err(Error::unsupported("FINAL").at(span));
         }
         let in_database = match &table.source {
-            TableSource::Table(name) => {
-                Some(format!("{}.{}", name.database.as_deref().unwrap_or(self.catalog.current_database()), name.name))
-            }
+            TableSource::Table(name) => Some(format!("{}.{}", self.catalog.place(name).0, name.name)),
             _ => None,
         };
         let tables: Vec<_> = alias.into_iter().chain(in_database).chain(own_name).collect();
@@ -84,23 +91,21 @@ impl<'a> Binder<'a> {
         self.stored(name)
     }
 
-    fn cte(&mut self, name: &TableName) -> Result<Option<Relation>> {
+    fn cte_named(&self, name: &TableName) -> Option<&'a ast::Cte> {
         let is_meant = |cte: &&ast::Cte| {
             name.database.is_none()
                 && cte.name.name == name.name
                 && !self.open_ctes.iter().any(|open| std::ptr::eq(*open, *cte))
         };
-        let mut levels = self.ctes.iter().enumerate().rev();
-        let Some((level, cte)) = levels.find_map(|(level, ctes)| Some((level, ctes.iter().rfind(is_meant)?))) else {
-            return Ok(None);
-        };
+        self.ctes.iter().copied().rfind(is_meant)
+    }
+
+    fn cte(&mut self, name: &TableName) -> Result<Option<Relation>> {
+        let Some(cte) = self.cte_named(name) else { return Ok(None) };
         self.count_table()?;
-        // It sees its own WITH and those around that, and not those around its use.
-        let inner = self.ctes.split_off(level + 1);
         self.open_ctes.push(cte);
         let mut relation = self.inner_query(&cte.query)?;
         self.open_ctes.pop();
-        self.ctes.extend(inner);
         rename(&mut relation.columns, &cte.columns)?;
         Ok(Some(relation))
     }

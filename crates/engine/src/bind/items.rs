@@ -54,7 +54,11 @@ impl<'a> Binder<'a> {
             ExprKind::Parameter(name, written) => {
                 let (value, data_type) = (self.params.get(name)?, DataType::from_name(written).ok()?);
                 let value = if data_type.number().is_some() { value.clone() } else { Literal::text(value).to_string() };
-                format!("_CAST({value}, {})", Literal::text(&written.to_string()))
+                if data_type == DataType::String {
+                    value
+                } else {
+                    format!("_CAST({value}, {})", Literal::text(&written.to_string()))
+                }
             }
             // Before `::`, a number is read as text.
             ExprKind::Cast(value, to)

@@ -18,6 +18,7 @@ mod query;
 mod random;
 mod scope;
 mod select;
+mod session_constant;
 mod subquery;
 mod table;
 mod table_function;
@@ -34,7 +35,7 @@ use self::expr::Names;
 use self::planning::Gathered;
 use self::scope::Scope;
 use crate::block::ColumnId;
-use crate::error::{ErrorCode, Result};
+use crate::error::{Error, ErrorCode, Result};
 use crate::plan::NamedColumn;
 use crate::settings::Settings;
 use crate::storage::Catalog;
@@ -44,8 +45,17 @@ use crate::wrong_answer::WrongAnswer;
 const MAX_TABLES: usize = 256;
 
 /// The functions that the binder itself provides, since they need its settings or a step of the plan.
+pub(crate) fn function_families() -> [(&'static str, Vec<&'static str>); 4] {
+    [
+        ("Random values and the clock", random::names().collect()),
+        ("Window functions", window::names().collect()),
+        ("Dictionaries", vec!["dictGet", "dictGetOrNull", "dictGetOrDefault", "dictHas"]),
+        ("Rows and the session", [&["arrayJoin"], session_constant::NAMES].concat()),
+    ]
+}
+
 pub(crate) fn function_names() -> impl Iterator<Item = &'static str> {
-    random::names().chain(window::names()).chain(["arrayJoin"])
+    function_families().into_iter().flat_map(|(_, names)| names)
 }
 
 pub(crate) struct Binder<'a> {
@@ -55,8 +65,8 @@ pub(crate) struct Binder<'a> {
     /// Those of the SELECT that is being bound.
     settings: Rc<Settings>,
     params: &'a Values,
-    /// What each enclosing WITH clause defines, outermost first.
-    ctes: Vec<&'a [Cte]>,
+    /// What enclosing WITH clauses define, outermost first.
+    ctes: Vec<&'a Cte>,
     with_aliases: Vec<&'a ast::Expr>,
     /// The CTEs that are being bound. Within its own definition, a CTE's name means a table.
     open_ctes: Vec<&'a Cte>,
@@ -135,6 +145,9 @@ impl<'a> Binder<'a> {
     /// Binds an expression that may use no column.
     fn constant(&mut self, expr: &'a ast::Expr, what: &str) -> Result<crate::Column> {
         let bound = self.expr(expr, &mut Names::new(Scope::default(), &self.with_aliases, [])?)?;
+        if bound.is_deferred() {
+            return Err(Error::unsupported(format_args!("a subquery here. {what} must be a constant")).at(expr.span));
+        }
         bound.constant_value(what).map_err(|error| error.at(expr.span))
     }
 

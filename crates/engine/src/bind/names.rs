@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use joinscope_sql::Span;
 use joinscope_sql::ast::{self, Ident};
 
 use super::scope::Scope;
@@ -23,9 +24,12 @@ pub(super) struct Names<'a> {
     /// Within its own definition an alias is hidden, so that `sum(x) AS x` reads the column.
     pub being_defined: Vec<&'a str>,
     pub parameters: Vec<(&'a str, Expr)>,
+    pub lambda_uses: usize,
     pub named_windows: &'a [(Ident, ast::Window)],
     /// The columns that `*` leaves out: a table's computed ones, and those that an ARRAY JOIN adds.
     pub unlisted: Vec<ColumnId>,
+    /// The calls of `arrayJoin` in an ON, and the columns that their side was given for them.
+    pub expanded: Vec<(Span, ColumnId)>,
     /// The aggregate calls met so far. Each stands in its expression as a column.
     pub aggregates: Vec<(ColumnId, Aggregate)>,
     /// The window functions met so far, which do too.

@@ -11,18 +11,20 @@ use super::{Binder, endless};
 use crate::error::{At, ErrorCode, Result};
 use crate::functions;
 use crate::plan::{NamedColumn, Plan, Relation};
+use crate::settings::Settings;
 use crate::types::common_type;
 
-/// The settings that do all their work while a query is bound, and so can differ from one subquery to the next.
-const BINDING_SETTINGS: &[&str] = &[
-    "allow_experimental_join_condition",
+/// The settings that can differ from one SELECT of a statement to the next: the binder's, and those that a join keeps.
+const OWN_SETTING_GROUPS: &[&str] = &["Join semantics", "Hash tables", "Spilling"];
+const OWN_SETTINGS: &[&str] = &[
     "allow_suspicious_low_cardinality_types",
-    "any_join_distinct_right_table_keys",
+    "enable_join_runtime_filters",
     "enable_positional_arguments",
-    "join_algorithm",
-    "join_default_strictness",
-    "join_use_nulls",
+    "join_overflow_mode",
+    "max_bytes_in_join",
+    "max_rows_in_join",
     "prefer_column_name_to_alias",
+    "query_plan_join_swap_table",
     "union_default_mode",
 ];
 
@@ -36,10 +38,16 @@ impl<'a> Binder<'a> {
 
     pub(super) fn inner_query(&mut self, query: &'a ast::Query) -> Result<Relation> {
         self.within(query, &mut |binder| {
-            // What the first SELECT of a union defines, the others can use.
-            let shared = &query.selects[0].with;
-            let selects = query.selects.iter().map(|select| binder.nested(|binder| binder.select(select, shared)));
-            let selects = selects.collect::<Result<Vec<_>>>()?;
+            let mut selects = Vec::new();
+            for select in &query.selects {
+                let around = binder.settings.clone();
+                if !query.unions.is_empty() {
+                    binder.apply(&select.settings)?;
+                }
+                // What the first SELECT of a union defines, the others can use.
+                selects.push(binder.nested(|binder| binder.select(select, &query.selects[0].with))?);
+                binder.settings = around;
+            }
             binder.unions(selects, query)
         })
     }
@@ -59,21 +67,26 @@ impl<'a> Binder<'a> {
         bind: &mut dyn FnMut(&mut Self) -> Result<Relation>,
     ) -> Result<Relation> {
         let (ctes, aliases, settings) = (self.ctes.len(), self.with_aliases.len(), self.settings.clone());
-        let is_inner = self.depth > 0;
-        for setting in query.selects.iter().flat_map(|select| &select.settings).filter(|_| is_inner) {
-            let name = setting.name.name.as_str();
-            Rc::make_mut(&mut self.settings).set(name, &setting.value).at(setting.span)?;
-            if !BINDING_SETTINGS.contains(&name) {
-                self.gathered
-                    .notices
-                    .push(format!("{name} is not modelled inside a subquery. Set it on the whole query."));
-            }
+        if self.depth > 0 {
+            self.apply(&query.selects[query.selects.len() - 1].settings)?;
         }
         let relation = bind(self).at(query.span)?;
         self.ctes.truncate(ctes);
         self.with_aliases.truncate(aliases);
         self.settings = settings;
         Ok(relation)
+    }
+
+    fn apply(&mut self, settings: &[ast::Setting]) -> Result<()> {
+        for ast::Setting { name: ast::Ident { name, .. }, value, span } in settings {
+            let groups = Settings::GROUPS.iter().filter(|(group, _)| OWN_SETTING_GROUPS.contains(group));
+            let is_own = groups.flat_map(|(_, names)| *names).chain(OWN_SETTINGS).any(|own| own == name);
+            if !is_own && self.settings.changed.get(name) != Some(value) {
+                self.gathered.notices.push(format!("{name} is not modelled for one SELECT within a query."));
+            }
+            Rc::make_mut(&mut self.settings).set(name, value).at(*span)?;
+        }
+        Ok(())
     }
 
     /// The last UNION DISTINCT takes in every SELECT up to its own.

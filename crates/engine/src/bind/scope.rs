@@ -91,10 +91,17 @@ impl Scope {
 
     /// What the column is called in a result: with its table only if its name alone would mean another.
     pub fn result_name(&self, column: &ScopeColumn) -> String {
-        match self.find_bare(&column.column.name) {
-            Ok(Some(found)) if found.column.id == column.column.id => column.column.name.clone(),
-            _ => column.qualified_name(),
-        }
+        let name = &column.column.name;
+        let Ok(Some(meant)) = self.find_bare(name) else { return column.qualified_name() };
+        let mut behind_using = self.columns.iter().filter(|each| !each.bare && each.column.name == *name);
+        // The left column of a USING keeps the name, unless the name stands for the right one.
+        let keeps_name = match behind_using.next() {
+            Some(left) if !column.bare => {
+                left.column.id == column.column.id && behind_using.all(|right| right.column.id != meant.column.id)
+            }
+            _ => meant.column.id == column.column.id,
+        };
+        if keeps_name { name.clone() } else { column.qualified_name() }
     }
 }
 

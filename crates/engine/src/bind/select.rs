@@ -6,6 +6,8 @@ use joinscope_sql::ast::{self, Select};
 use super::expr::Names;
 use super::items::Item;
 use super::scope::Scope;
+use super::subquery::reads_no_row;
+use super::table_function::draw_in_order_of_use;
 use super::{Binder, endless};
 use crate::block::ColumnId;
 use crate::error::{At, ErrorCode, Result};
@@ -38,16 +40,21 @@ impl<'a> Binder<'a> {
     pub(super) fn open_select(&mut self, select: &'a Select) -> Result<Names<'a>> {
         let mut names = Names::new(Scope::default(), &self.with_aliases, select.exprs())?;
         names.named_windows = &select.windows;
-        self.ctes.push(&select.ctes);
+        self.ctes.extend(&select.ctes);
         self.with_aliases
             .extend(select.with.iter().flat_map(ast::Expr::descendants).filter(|each| each.alias.is_some()));
+        // Subqueries, table functions and LIMIT can use these too.
+        self.with_aliases.extend(names.own_aliases().map(|(_, expr)| expr).filter(|expr| reads_no_row(expr)));
         Ok(names)
     }
 
     /// FROM and PREWHERE.
     pub(super) fn source(&mut self, select: &'a Select, names: &mut Names<'a>) -> Result<Plan> {
-        let plan =
+        let mut plan =
             select.from.as_ref().map_or(Ok(Plan::OneRow), |from| self.from(from, select.filter.as_slice(), names))?;
+        if let Plan::Generate(generator) = &mut plan {
+            draw_in_order_of_use(generator, select, names.scope());
+        }
         let Some(prewhere) = &select.prewhere else { return Ok(plan) };
         let condition = self.condition(prewhere, names, "PREWHERE")?;
         if condition.calls("arrayJoin") {

@@ -19,7 +19,7 @@ pub(super) fn takes_subquery(function: &str, arguments: &[ast::Expr]) -> bool {
 }
 
 impl<'a> Binder<'a> {
-    /// Runs `bind` for an expression that holds a subquery, which can use the aliases that read no column.
+    /// Runs `bind` for an expression that holds a subquery, which must not read its columns.
     pub(super) fn around_subquery(
         &mut self,
         expr: &ast::Expr,
@@ -32,14 +32,9 @@ impl<'a> Binder<'a> {
         if let Some(bound) = names.bound_subqueries.get(text).filter(|_| is_reusable) {
             return Ok(bound.clone());
         }
-        let inherited = self.with_aliases.len();
-        let usable =
-            names.own_aliases().filter(|(name, expr)| !names.being_defined.contains(name) && reads_no_row(expr));
-        self.with_aliases.extend(usable.map(|(_, expr)| expr));
         self.outer_scopes.push(names.scope().clone());
         let bound = bind(self, names)?;
         self.outer_scopes.pop();
-        self.with_aliases.truncate(inherited);
         if is_reusable {
             names.bound_subqueries.insert(text, bound.clone());
         }
@@ -139,7 +134,7 @@ fn is_aggregate(expr: &ast::Expr) -> bool {
         || matches!(&expr.kind, ExprKind::Call(name, _) if aggregates::exists(name))
 }
 
-fn reads_no_row(expr: &ast::Expr) -> bool {
+pub(super) fn reads_no_row(expr: &ast::Expr) -> bool {
     !expr.descendants().any(|part| is_aggregate(part) || matches!(part.kind, ExprKind::Name(_) | ExprKind::Wildcard(_)))
 }
 

@@ -1,7 +1,7 @@
 //! Tables that are computed: `numbers`, `generateRandom`, `values` and their kin.
 
 use joinscope_sql::Span;
-use joinscope_sql::ast::{self, Ident, TableName};
+use joinscope_sql::ast::{self, ExprKind, Ident, TableName};
 
 use super::Binder;
 use super::endless::NO_END;
@@ -153,7 +153,7 @@ impl<'a> Binder<'a> {
             }
             for (index, value) in values.iter().enumerate() {
                 let cell = match &declared {
-                    Some(columns) => self.cell(value, &columns[index].data_type),
+                    Some(columns) => self.exact_cell(value, &columns[index].data_type),
                     None => self.expr(value, names)?.constant_value("A value"),
                 };
                 cells[index].push(cell.at(value.span)?);
@@ -173,6 +173,18 @@ impl<'a> Binder<'a> {
             columns.push(column);
         }
         Ok(generated("values", columns, Some(cells[0].len() as u64), Generated::Values(values), span))
+    }
+
+    /// Unlike INSERT, `values` refuses an integer that does not fit.
+    fn exact_cell(&mut self, value: &'a ast::Expr, to: &DataType) -> Result<Column> {
+        match (&value.kind, to.number()) {
+            (ExprKind::Literal(ast::Literal::Integer(integer)), Some(number))
+                if !number.is_float() && !number.holds(*integer) =>
+            {
+                Err(ErrorCode::ArgumentOutOfBound.because(format!("{integer} does not fit {number}")))
+            }
+            _ => self.constant(value, "A value")?.cast_for_insert(to),
+        }
     }
 
     /// The columns of a text such as `'a UInt8, b String'`, which stands at `span`.
@@ -197,6 +209,19 @@ impl<'a> Binder<'a> {
             false => Ok(columns),
         }
     }
+}
+
+/// ClickHouse fills random columns in the order that the SELECT first names them.
+pub(super) fn draw_in_order_of_use(generator: &mut Generator, select: &ast::Select, scope: &Scope) {
+    let mut used = Vec::new();
+    for part in select.exprs().flat_map(ast::Expr::descendants) {
+        match &part.kind {
+            ExprKind::Name(parts) => used.extend(scope.find(parts).ok().flatten().map(|found| found.column.id)),
+            ExprKind::Wildcard(_) => break,
+            _ => {}
+        }
+    }
+    generator.columns.sort_by_cached_key(|(id, _)| used.iter().position(|each| each == id).unwrap_or(usize::MAX));
 }
 
 fn generated(

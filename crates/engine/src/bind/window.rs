@@ -149,7 +149,7 @@ impl<'a> Binder<'a> {
                         .because("ntile needs a constant of 1 or more, and a window with ORDER BY")),
                 }
             }
-            "lag" | "lead" if !self.settings.profile.has_correlated_subqueries => {
+            "lag" | "lead" if !self.settings.profile.has_lag_and_lead => {
                 let version = self.settings.profile.version;
                 Err(ErrorCode::UnknownAggregateFunction
                     .because(format!("ClickHouse {version} has no {name}. Use {name}InFrame")))

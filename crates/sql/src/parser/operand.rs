@@ -31,6 +31,14 @@ impl Parser<'_> {
             let items = self.list_until(&Token::RBracket, Self::aliased_expr)?;
             return self.call("array", items, start);
         }
+        if !matches!(self.peek_at(1), Token::Word(_)) && self.eat(&Token::LBrace) {
+            let entries = self.list_until(&Token::RBrace, |parser| {
+                let key = parser.expr()?;
+                parser.expect(&Token::Colon)?;
+                Ok([key, parser.expr()?])
+            })?;
+            return self.call("map", entries.into_iter().flatten().collect(), start);
+        }
         if self.eat(&Token::LBrace) {
             let name = self.ident()?.name;
             self.expect(&Token::Colon)?;
@@ -105,7 +113,7 @@ impl Parser<'_> {
         };
         loop {
             self.refuse(&["APPLY", "EXCEPT STRICT", "REPLACE STRICT"])?;
-            if !self.at_query(1) && !self.at_query(2) && self.keyword("EXCEPT") {
+            if !self.is_one_of(1, &["SELECT"]) && !self.is_one_of(2, &["SELECT"]) && self.keyword("EXCEPT") {
                 wildcard.except.extend(self.one_or_list(Self::ident)?);
             } else if self.keyword("REPLACE") {
                 wildcard.replace.extend(self.one_or_list(replacement)?);
@@ -167,8 +175,9 @@ impl Parser<'_> {
 
 /// An integer too large for 64 bits becomes a float, as in ClickHouse.
 fn number(text: &str, negative: bool) -> Option<Literal> {
-    let text = format!("{}{}", if negative { "-" } else { "" }, text.replace('_', ""));
-    match text.parse::<i128>() {
+    let (digits, radix) = text.strip_prefix("0b").map_or((text, 10), |bits| (bits, 2));
+    let text = format!("{}{}", if negative { "-" } else { "" }, digits.replace('_', ""));
+    match i128::from_str_radix(&text, radix) {
         Ok(value) if (i64::MIN.into()..=u64::MAX.into()).contains(&value) => Some(Literal::Integer(value)),
         _ => text.parse().ok().map(Literal::Float),
     }

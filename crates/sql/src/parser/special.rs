@@ -56,6 +56,9 @@ impl Parser<'_> {
     fn at_interval(&self) -> bool {
         let has_unit = || {
             let mut ahead = 1;
+            if !matches!(self.peek_at(1), Token::Word(_) | Token::LParen | Token::Minus | Token::Plus) {
+                return false;
+            }
             loop {
                 ahead = match self.peek_at(ahead) {
                     Token::LParen => self.past_brackets(ahead),

@@ -22,10 +22,11 @@ pub(crate) async fn array_join(
     out: Emitter,
 ) -> Result<()> {
     let mut memory = context.ledger.open(Owner::Buffers);
-    let constants = step.arrays.iter().filter_map(|(_, array)| array.as_constant());
-    let input_rows = rows_that_fit(constants.map(|array| array.data_bytes(context.profile)).sum());
     while let Some(block) = input.try_next().await? {
-        for block in block.chunks(input_rows) {
+        let constants = step.arrays.iter().filter(|(_, array)| array.columns().is_empty());
+        let constant_bytes =
+            constants.map(|(_, array)| Ok(array.evaluate(&block.slice(0..1))?.data_bytes(context.profile)));
+        for block in block.chunks(rows_that_fit(constant_bytes.sum::<Result<_>>()?)) {
             let (offsets, elements) = elements(&block, step)?;
             let kept = block.only(|id| !step.dropped.contains(&id));
             let output_rows =

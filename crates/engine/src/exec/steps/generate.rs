@@ -15,6 +15,7 @@ use crate::settings::Settings;
 
 pub(crate) async fn generate(generator: &Generator, context: &Rc<Context>, out: Emitter) -> Result<()> {
     let Generator { columns, source, span, .. } = generator;
+    let mut wanted = generator.rows.unwrap_or(u64::MAX);
     let blocks: Box<dyn Iterator<Item = Result<Block>>> = match source {
         Generated::Values(values) => {
             let all =
@@ -22,7 +23,10 @@ pub(crate) async fn generate(generator: &Generator, context: &Rc<Context>, out: 
             Box::new(all.chunks(context.settings.block_rows()).map(Ok).collect::<Vec<_>>().into_iter())
         }
         &Generated::Random { seed, lengths } => {
-            let (rows, mut rng) = (block_rows(columns, lengths, &context.settings).at(*span)?, random::generator(seed));
+            let (rows, mut rng) = (
+                block_rows(columns, lengths, &context.settings).at(*span)?.min(wanted) as usize,
+                random::generator(seed),
+            );
             Box::new(std::iter::repeat_with(move || {
                 let filled = columns
                     .iter()
@@ -31,14 +35,13 @@ pub(crate) async fn generate(generator: &Generator, context: &Rc<Context>, out: 
             }))
         }
     };
-    let (mut wanted, mut in_flight) = (generator.rows.unwrap_or(u64::MAX), context.ledger.open(Owner::Buffers));
+    let mut in_flight = context.ledger.open(Owner::Buffers);
     for block in blocks {
         context.pause().await;
-        // A whole block is drawn even for a few rows, or later columns would get other values than in ClickHouse.
         let block = block?;
-        in_flight.set(block.data_bytes(context.profile))?;
         let block = block.slice(0..wanted.min(block.rows as u64) as usize);
-        context.count_read(block.rows, block.data_bytes(context.profile));
+        in_flight.set(block.data_bytes(context.profile))?;
+        context.count_read(block.rows, in_flight.bytes());
         wanted -= block.rows as u64;
         out.emit(block).await;
         if wanted == 0 {
@@ -49,7 +52,7 @@ pub(crate) async fn generate(generator: &Generator, context: &Rc<Context>, out: 
 }
 
 /// As in ClickHouse, wide rows make shorter blocks.
-fn block_rows(columns: &Schema, lengths: Lengths, settings: &Settings) -> Result<usize> {
+fn block_rows(columns: &Schema, lengths: Lengths, settings: &Settings) -> Result<u64> {
     let (most, preferred_bytes) = (settings.block_rows() as f64, settings.preferred_block_size_bytes as f64);
     let block_bytes = most * columns.iter().map(|(_, data_type)| lengths.value_bytes(data_type)).sum::<u64>() as f64;
     let rows = if preferred_bytes > 0.0 && block_bytes > preferred_bytes {
@@ -61,6 +64,6 @@ fn block_rows(columns: &Schema, lengths: Lengths, settings: &Settings) -> Result
         columns.iter().map(|(_, data_type)| lengths.most_bytes(data_type)).fold(1, u64::saturating_add);
     match MAX_BLOCK_ITEMS / most_row_bytes {
         0 => Err(random::too_long()),
-        fitting => Ok((rows as usize).clamp(1, fitting as usize)),
+        fitting => Ok((rows as u64).clamp(1, fitting)),
     }
 }

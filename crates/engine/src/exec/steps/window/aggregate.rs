@@ -17,7 +17,7 @@ use crate::column::{Column, ranking};
 use crate::context::Context;
 use crate::error::{ErrorCode, Result};
 use crate::expr::Expr;
-use crate::types::{DataType, power_of_ten};
+use crate::types::{DataType, Number, power_of_ten};
 
 /// The most rows in all frames together, for an aggregate that has to read each frame anew.
 const MAX_FRAME_ROWS: u64 = 1_000_000_000;
@@ -86,12 +86,18 @@ fn added_up(aggregate: &Aggregate, all: &Block, frames: &[Range<usize>], counted
     } else {
         let wide = values.widened::<i128>();
         let totals = sums(frames, counted, |row| std::num::Wrapping(wide[row]));
-        let held_as = if &*aggregate.name == "sum" { data_type.clone() } else { DataType::FLOAT64 };
+        // A total of integers wraps at 64 bits, in an average too.
+        let held_as = match values.data_type.number() {
+            Some(number) => DataType::Number(Number::integer(number.is_signed(), 8)),
+            None if aggregate.name == "sum" => data_type.clone(),
+            None => DataType::FLOAT64,
+        };
         Column::narrowed(held_as, totals.into_iter().map(|total| total.0).collect())
     };
-    if &*aggregate.name == "avg" {
+    if aggregate.name == "avg" {
         let unit = power_of_ten(values.data_type.scale().unwrap_or(0)) as f64;
-        let averages = totals.values::<f64>().iter().zip(&counts).map(|(total, &count)| total / unit / count as f64);
+        let floats = totals.widened::<f64>();
+        let averages = floats.iter().zip(&counts).map(|(total, &count)| total / unit / count as f64);
         totals = Column::of_numbers(DataType::FLOAT64, averages.collect::<Vec<_>>());
     }
     let nulls = data_type.is_nullable().then(|| counts.iter().map(|&count| count > 0).collect::<NullBuffer>());

@@ -1,0 +1,34 @@
+-- The names of result columns that have no alias.
+CREATE TABLE t (a UInt8, b String, arr Array(UInt8)) ENGINE = MergeTree ORDER BY a;
+INSERT INTO t VALUES (1, 'x', [1, 2]);
+CREATE TABLE u (a UInt8, c UInt8) ENGINE = MergeTree ORDER BY a;
+INSERT INTO u VALUES (1, 2);
+SET param_x = 5, param_s = 'text';
+
+SELECT -1, 1.0, 1.5, 1e10, 1e100, 1e-7, 0x10, 'it''s\n', true, NULL, [1, 2], (1, 'a'), [[1], [a]] FROM t FORMAT TSVWithNames;
+SELECT a + 1 AS c, c * 2, -a, t.a % 2, (a + 1 AS d) / 2, b || b || b, a ? 1 : 2, NOT a, arr[1], (a, b).1 FROM t FORMAT TSVWithNames;
+SELECT a IN (1, 2), a NOT IN [1], a GLOBAL IN (1), a BETWEEN 1 AND 2, a NOT BETWEEN 1 AND 2, b LIKE 'x%', b IS NULL, a = 1 AND a < 2 OR a >= 3 FROM t FORMAT TSVWithNames;
+SELECT a::String, 1::Int8, '1'::Int8, CAST(a AS Nullable(String)), CASE WHEN a THEN 1 END, CASE a WHEN 1 THEN 2 ELSE 3 END, arrayMap(x -> x + 1, arr), LOWER(b) FROM t FORMAT TSVWithNames;
+SELECT count(*), COUNT(), count(DISTINCT a, b), SUM(a), sum(a) FILTER (WHERE a > 1), uniqExact(*), round(avg(a), 2) FROM t FORMAT TSVWithNames;
+SELECT DATE '2024-01-01' + INTERVAL 1 DAY, EXTRACT(YEAR FROM toDate(1)), TRIM(BOTH 'x' FROM b), POSITION('x' IN b), dateDiff(day, toDate(1), toDate(2)), dateAdd(day, 1, toDate(1)) FROM t FORMAT TSVWithNames;
+SELECT row_number() OVER (), rank() OVER (PARTITION BY b ORDER BY a DESC), sum(a) OVER w, sum(a) OVER (w ROWS 1 PRECEDING) FROM t WINDOW w AS (ORDER BY a) FORMAT TSVWithNames;
+SELECT (SELECT 1), (SELECT 2) + 1, 1 IN (SELECT 1), {x:UInt8} + 1, {s:String} FORMAT TSVWithNames;
+SELECT t.a, u.a, u.c, t.a + u.a + u.c FROM t JOIN u ON t.a = u.a FORMAT TSVWithNames;
+SELECT * FROM t JOIN u ON t.a = u.a FORMAT TSVWithNames;
+SELECT u.*, t.b FROM t JOIN u ON t.a = u.a FORMAT TSVWithNames;
+SELECT * FROM t LEFT JOIN u USING a FORMAT TSVWithNames;
+SELECT x.a, y.a, a FROM t AS x JOIN u AS y USING a FORMAT TSVWithNames;
+SELECT x.a, y.a, a FROM t AS x RIGHT JOIN u AS y USING a FORMAT TSVWithNames;
+SELECT x.a, y.a, a FROM t AS x FULL JOIN u AS y USING a FORMAT TSVWithNames;
+SELECT * FROM t AS x JOIN u AS y ON x.a = y.a JOIN u AS z ON z.a = y.a FORMAT TSVWithNames;
+SELECT x.a, x.b, y.c, sum(z.c) FROM t AS x JOIN u AS y ON x.a = y.a JOIN u AS z ON z.a = y.a GROUP BY ALL FORMAT TSVWithNames;
+SELECT t.a, b, v.c FROM t JOIN u ON t.a = u.a JOIN u AS v ON v.a = u.a FORMAT TSVWithNames;
+SELECT x.b, y.c AS b FROM t AS x JOIN u AS y USING a FORMAT TSVWithNames;
+SELECT a + 1 AS a, * FROM u AS y FORMAT TSVWithNames;
+SELECT a AS a, * FROM u AS y FORMAT TSVWithNames;
+SELECT * FROM (SELECT *, c * 2 AS c FROM u) FORMAT TSVWithNames;
+SELECT v.c FROM (SELECT u.c, u.c + 1 AS d, t.a AS a, u.a FROM t JOIN u ON t.a = u.a) AS v FORMAT TSVWithNames;
+WITH v AS (SELECT a, count() FROM u GROUP BY a) SELECT * FROM t JOIN v ON t.a = v.a FORMAT TSVWithNames;
+SELECT * FROM numbers(1) AS p, numbers(1) AS q FORMAT TSVWithNames;
+SELECT *, e FROM t ARRAY JOIN arr AS e FORMAT TSVWithNames;
+SELECT a AS first FROM t UNION ALL SELECT a AS second FROM u FORMAT TSVWithNames;

@@ -1,0 +1,41 @@
+-- With a seed, generateRandom gives ClickHouse's very values. The other random functions are checked by their shapes.
+SELECT * FROM generateRandom('a UInt64, b UInt8, c String, d Array(Int8), e Nullable(Int8), f Date, g DateTime64(3), h Decimal(9, 2), i Float64', 1, 5, 3) LIMIT 3;
+SELECT * FROM generateRandom('a UInt16, b Bool, c Date32, d UUID, e LowCardinality(String), f Decimal(18, 2), g Decimal(38, 2), h Enum8(\'a\' = 1, \'b\' = 5, \'c\' = 7), i Tuple(Int8, Float32), j DateTime, k Array(Array(Nullable(String)))', 42) LIMIT 1, 2;
+SELECT hex(b), a FROM generateRandom('a Int32, unread String, b FixedString(3)', 7) LIMIT 2;
+SELECT sum(a), sum(length(b)), sum(length(c)) FROM (SELECT * FROM generateRandom('a UInt32, b String, c Array(UInt8)', 1, 20) LIMIT 70000);
+SELECT a FROM generateRandom('a UInt8, b UInt8', 1) WHERE b < 10 LIMIT 3;
+SELECT count(), min(length(s)), max(length(s)), uniqExact(a) FROM (SELECT * FROM generateRandom('s String, a UInt8', NULL, 4) LIMIT 20000);
+SELECT * FROM generateRandom('a Nope') LIMIT 1;
+SELECT * FROM generateRandom('a') LIMIT 1;
+SELECT * FROM generateRandom('a UInt8, a UInt8') LIMIT 1;
+SELECT * FROM generateRandom('a String', 1, 2000000000) LIMIT 1;
+
+SELECT toTypeName(rand()), toTypeName(rand32()), toTypeName(rand64()), toTypeName(randCanonical()), toTypeName(randConstant()), toTypeName(randBernoulli(0.5)), toTypeName(generateSnowflakeID()), toTypeName(rand(NULL));
+SELECT toTypeName(now()), toTypeName(NOW('UTC')), toTypeName(now64()), toTypeName(now64(6, 'UTC')), toTypeName(today()), toTypeName(current_date), toTypeName(CURRENT_TIMESTAMP);
+SELECT toDate(now()) = today(), yesterday() + 1 = today(), now() > '2025-01-01 00:00:00';
+SELECT countIf(rand() = rand()), countIf(rand64(1) = rand64(2)), uniqExact(randConstant()), uniqExact(rand64()) FROM numbers(1000);
+SELECT min(r), max(r), max(twice - 2 * r) FROM (SELECT rand() % 10 AS r, r * 2 AS twice FROM numbers(5000) WHERE r >= 5);
+SELECT max(r), max(r != same) FROM (SELECT r, r AS same FROM (SELECT rand() % 10 AS r FROM numbers(5000)) WHERE r < 3);
+SELECT rand() % 3 AS r, count() > 0, max(r) = min(r) FROM numbers(1000) WHERE r > 0 GROUP BY r;
+SELECT countIf(r < before) FROM (SELECT r, lagInFrame(r) OVER () AS before FROM (SELECT rand() AS r FROM numbers(1000) ORDER BY r));
+SELECT uniqExact(r) FROM (SELECT number % 50 AS k, rand64() AS r FROM numbers(1000) GROUP BY k);
+SELECT max(same[1] != same[2]), min(each[1] != each[2]) FROM (SELECT arrayMap(x -> rand64(), [1, 2]) AS same, arrayMap(x -> rand64(x), [1, 2]) AS each FROM numbers(100));
+WITH drawn AS (SELECT rand64() AS r FROM numbers(100)) SELECT count() FROM drawn AS a JOIN drawn AS b ON a.r = b.r;
+SELECT min(u) >= 5, max(u) < 8, abs(avg(u) - 6.5) < 0.1, abs(avg(n) - 100) < 1, abs(avg((n - 100) * (n - 100)) - 225) < 20, abs(avg(e) - 0.25) < 0.02, abs(avg(b) - 0.3) < 0.03 FROM (SELECT randUniform(5, 8) AS u, randNormal(100, 15) AS n, randExponential(4) AS e, randBernoulli(0.3) AS b FROM numbers(20000));
+SELECT max(randUniform(0, (SELECT count() FROM numbers(3)))) BETWEEN 2 AND 3 FROM numbers(1000);
+SELECT sum(length(randomString(number))), sum(length(randomPrintableASCII(number % 7))), uniqExact(randomPrintableASCII(1)) FROM numbers(3000);
+SELECT DISTINCT substring(toString(generateUUIDv4() AS id), 15, 1), substring(toString(id), 20, 1) IN ('8', '9', 'a', 'b'), substring(toString(generateUUIDv7()), 15, 1) FROM numbers(100);
+SELECT uniqExact(id), countIf(id <= before) FROM (SELECT id, lagInFrame(id) OVER () AS before FROM (SELECT generateSnowflakeID() AS id FROM numbers(10000)));
+SELECT number, rowNumberInAllBlocks() FROM numbers(10) WHERE number % 4 = 1;
+SELECT * FROM (SELECT number, rowNumberInAllBlocks() FROM numbers(70000)) WHERE number > 69997;
+SELECT randUniform(number, 5) FROM numbers(2);
+SELECT randUniform(5, 1);
+SELECT randUniform(-5, 5);
+SELECT randomString(10000000000);
+
+CREATE TABLE drawn (a UInt64, b UInt64, id UInt64, u UUID) ENGINE = MergeTree ORDER BY tuple();
+INSERT INTO drawn SELECT rand64(1), rand64(2), generateSnowflakeID(), generateUUIDv4() FROM numbers(5000);
+INSERT INTO drawn SELECT rand64(1), rand64(2), generateSnowflakeID(), generateUUIDv4() FROM numbers(5000);
+INSERT INTO drawn VALUES (rand64(), rand64(1), 1, generateUUIDv4()), (rand64(), rand64(1), 2, generateUUIDv4());
+INSERT INTO drawn SELECT * FROM generateRandom() LIMIT 8;
+SELECT count(), uniqExact(a), uniqExact(id), uniqExact(u), countIf(a = b) FROM drawn;

@@ -1,0 +1,45 @@
+-- Window functions, with ties, NULLs, empty frames and several blocks.
+CREATE TABLE t (id UInt8, part String, k Int16, v Nullable(Int32), price Decimal(9, 2), f Float64, day Date) ENGINE = MergeTree ORDER BY id;
+INSERT INTO t VALUES (1, 'a', 5, 10, 1.5, 0.1, '2024-01-01'), (2, 'b', -1, NULL, 2.25, 0.2, '2024-01-02'), (3, 'a', 5, -3, 0, 0.7, '2024-01-04'), (4, 'a', 2, NULL, 9.99, 1e20, '2024-01-05'), (5, 'b', 7, 8, -4, 1, '2024-01-09'), (6, 'a', 9, 10, 3, 2.5, '2024-01-10'), (7, 'c', 0, NULL, 1, 3, '2024-01-11');
+
+SELECT id, row_number() OVER () FROM t;
+SELECT id, ROW_NUMBER() OVER (PARTITION BY part ORDER BY k DESC, id) FROM t;
+SELECT id, rank() OVER w, dense_rank() OVER w, percent_rank() OVER w, cume_dist() OVER w FROM t WINDOW w AS (PARTITION BY part ORDER BY k);
+SELECT id, rank() OVER (ORDER BY v NULLS FIRST), rank() OVER (ORDER BY v DESC), count() OVER (PARTITION BY v) FROM t;
+SELECT id, ntile(3) OVER w, ntile(4) OVER w, ntile(20) OVER w FROM t WINDOW w AS (ORDER BY id);
+SELECT id, lag(k) OVER w, lead(k, 2, -300) OVER w, lag(part, 1, NULL) OVER w, lead(v, id % 2) OVER w FROM t WINDOW w AS (PARTITION BY part ORDER BY id);
+SELECT id, lagInFrame(day) OVER w, leadInFrame(k) OVER w, leadInFrame(k) OVER (w ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING), nth_value(k, 2) OVER w FROM t WINDOW w AS (ORDER BY id);
+SELECT id, sum(v) OVER w, count(v) OVER w, avg(v) OVER w, min(v) OVER w, max(part) OVER w, sum(price) OVER w, avg(price) OVER w FROM t WINDOW w AS (ORDER BY k);
+SELECT id, sum(v) OVER w, count() OVER w, avg(k) OVER w, min(k) OVER w, max(v) OVER w, any(v) OVER w, sum(f) OVER w FROM t WINDOW w AS (PARTITION BY part ORDER BY id ROWS BETWEEN 2 PRECEDING AND 1 PRECEDING);
+SELECT id, sum(k) OVER w, max(k) OVER w, argMin(id, k) OVER w, argMax(v, k) OVER w, uniqExact(part) OVER w FROM t WINDOW w AS (ORDER BY id ROWS BETWEEN 1 FOLLOWING AND UNBOUNDED FOLLOWING);
+SELECT id, sum(f) OVER (ORDER BY id), avg(f) OVER (ORDER BY id ROWS 1 PRECEDING), sumIf(k, part = 'a') OVER (ORDER BY id), countIf(k > 2) OVER () FROM t;
+SELECT id, first_value(v) OVER w, last_value(v) OVER w, groupArray(id) OVER w FROM t WINDOW w AS (PARTITION BY part ORDER BY id);
+SELECT id, count() OVER (ORDER BY day RANGE 3 PRECEDING), sum(id) OVER (ORDER BY k DESC RANGE BETWEEN 2 PRECEDING AND 3 FOLLOWING), sum(id) OVER (ORDER BY k RANGE BETWEEN CURRENT ROW AND UNBOUNDED FOLLOWING) FROM t;
+SELECT id, k / sum(k) OVER (PARTITION BY part), count(DISTINCT k) OVER (), count(*) OVER () FROM t;
+SELECT part, sum(k) AS total, sum(total) OVER (ORDER BY part), rank() OVER (ORDER BY count() DESC) FROM t GROUP BY part HAVING total > 0;
+SELECT id FROM t QUALIFY row_number() OVER (PARTITION BY part ORDER BY id DESC) = 1;
+SELECT id, rank() OVER (ORDER BY k) AS place FROM t WHERE id > 1 QUALIFY place <= 3 ORDER BY place DESC LIMIT 2;
+SELECT id FROM t ORDER BY row_number() OVER (ORDER BY k, id DESC);
+SELECT * FROM (SELECT id, row_number() OVER (ORDER BY id) AS place FROM t) WHERE id > 5;
+SELECT * FROM (SELECT id, row_number() OVER () AS place FROM t) WHERE id > 5;
+SELECT DISTINCT part, max(k) OVER (PARTITION BY part) FROM t;
+SELECT count() OVER () FROM t LIMIT 1;
+SELECT row_number() OVER (ORDER BY id) FROM t WHERE id > 100;
+SELECT number, row_number() OVER () FROM system.numbers LIMIT 70000, 1;
+SELECT sum(place * number), sum(running), sum(least) FROM (SELECT number, row_number() OVER (PARTITION BY number % 100 ORDER BY number DESC) AS place, sum(number) OVER w AS running, min(intHash64(number) % 1000) OVER w AS least FROM numbers(100000) WINDOW w AS (ORDER BY number ROWS 50 PRECEDING));
+
+SELECT id FROM t WHERE row_number() OVER () = 1;
+SELECT row_number() OVER () AS place FROM t WHERE place = 1;
+SELECT count() FROM t GROUP BY row_number() OVER ();
+SELECT part FROM t GROUP BY part HAVING rank() OVER () = 1;
+SELECT part, sum(k) OVER () FROM t GROUP BY part;
+SELECT sum(row_number() OVER ()) FROM t;
+SELECT sum(row_number() OVER ()) OVER () FROM t;
+SELECT row_number() FROM t;
+SELECT lower(part) OVER () FROM t;
+SELECT sum(k) OVER nowhere FROM t;
+SELECT sum(k) OVER (w ORDER BY k) FROM t WINDOW w AS (ORDER BY id);
+SELECT sum(k) OVER (ROWS BETWEEN 1 FOLLOWING AND 1 PRECEDING) FROM t;
+SELECT sum(k) OVER (ORDER BY k, id RANGE 1 PRECEDING) FROM t;
+SELECT lag(k, -1) OVER () FROM t;
+SELECT ntile(2) OVER () FROM t;
