@@ -13,7 +13,7 @@ use crate::context::Context;
 use crate::error::{Error, ErrorCode, Result};
 use crate::expr::Expr;
 use crate::ledger::Reservation;
-use crate::types::Temporal;
+use crate::types::{DataType, Temporal};
 
 /// Writes into a copy of the table, so an INSERT that fails or is cancelled adds nothing.
 pub(crate) struct PartWriter {
@@ -181,6 +181,7 @@ fn name_of(key: &[Column], row: usize) -> PartName {
     };
     let id_of = |column: &Column| match column.data_type.temporal() {
         _ if column.data_type.integer_sign().is_none() || column.data_type.is_nullable() => None,
+        _ if column.data_type == DataType::Uuid => None,
         Some(Temporal::Date) => Some(column.text(row, Quoting::Raw).replace('-', "")),
         _ => Some(column.slice(row..row + 1).widened::<i128>()[0].to_string()),
     };

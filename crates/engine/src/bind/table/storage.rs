@@ -61,6 +61,14 @@ impl<'a> Binder<'a> {
             let rows = value.parse::<u32>().ok().filter(|&rows| rows > 0).ok_or_else(|| wrong().at(*span))?;
             table.granule_rows = rows as usize;
         }
+        let is_for_queries =
+            |setting: &&Setting| self.settings.listed().iter().any(|(name, _)| *name == setting.name.name);
+        if let Some(Setting { name, .. }) =
+            storage.settings.iter().find(is_for_queries).filter(|_| create.query.is_some())
+        {
+            let message = format!("{} is no setting of a table. Move it to the end of the SELECT", name.name);
+            return Err(ErrorCode::UnknownSetting.because(message).at(name.span));
+        }
         schema.comment.clone_from(&storage.comment);
         table.schema = Rc::new(schema);
         Ok(())
