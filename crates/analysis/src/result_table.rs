@@ -1,6 +1,5 @@
 //! Keeps the first rows of a result as text, and counts the rest.
 
-pub(crate) use joinscope_engine::Discard;
 use joinscope_engine::{Column, Quoting, Result, Sink};
 use joinscope_trace::protocol::ResultTable;
 

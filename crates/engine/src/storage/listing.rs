@@ -13,6 +13,9 @@ use crate::plan::NamedColumn;
 use crate::profile::Profile;
 use crate::types::DataType;
 
+/// A column's name, its type, and how a row gives its value.
+pub(super) type IntegerColumn<Row> = (&'static str, &'static str, fn(&Row) -> u64);
+
 #[derive(Default)]
 pub(crate) struct Listing {
     pub header: Vec<NamedColumn>,

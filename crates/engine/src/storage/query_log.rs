@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use joinscope_trace::Stats;
 
-use super::Listing;
+use super::listing::{IntegerColumn, Listing};
 use crate::error::{Error, Result};
 
 /// Older statements are forgotten.
@@ -91,7 +91,7 @@ impl QueryLog {
 
     pub fn listing(&self, now: u64) -> Result<Listing> {
         let (events, mut table) = (self.events(now.min(u32::MAX.into())), Listing::default());
-        let integers: [(_, _, fn(&Event<'_>) -> u64); 16] = [
+        let integers: [IntegerColumn<Event<'_>>; _] = [
             ("type", EVENT_TYPE, |event| event.type_number()),
             ("event_date", "Date", |event| event.micros() / MICROS / DAY_SECONDS),
             ("event_time", "DateTime", |event| event.micros() / MICROS),

@@ -3,11 +3,14 @@
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
+use super::listing::IntegerColumn;
 use super::{Catalog, Declared, Listing, LoadedDictionary, Object, Part, Schema, TEMPORARY_DATABASE, Table};
 use crate::error::{Error, Result};
 use crate::settings::Settings;
 
 type Lister = fn(&Catalog, &Settings) -> Result<Listing>;
+type SchemaText = fn(&Schema) -> &str;
+type TableCount = fn(&Table) -> Option<u64>;
 
 const SYSTEM_TABLES: [(&str, Lister); 7] = [
     ("columns", columns),
@@ -58,7 +61,7 @@ fn tables(catalog: &Catalog, _: &Settings) -> Result<Listing> {
     table.strings("engine", &mut engines)?;
     table.integers("is_temporary", "UInt8", &mut rows.iter().map(|row| (row.0 == TEMPORARY_DATABASE).into()))?;
     let stored = || rows.iter().map(|row| table_of(row.2));
-    let texts: [(_, fn(&Schema) -> &str); 4] = [
+    let texts: [(_, SchemaText); _] = [
         ("partition_key", |schema| &schema.partition_key),
         ("sorting_key", |schema| &schema.sorting_key),
         ("primary_key", |schema| &schema.primary_key),
@@ -67,7 +70,7 @@ fn tables(catalog: &Catalog, _: &Settings) -> Result<Listing> {
     for (name, text) in texts {
         table.strings(name, &mut stored().map(|table| table.map_or("", |table| text(&table.schema))))?;
     }
-    let counts: [(_, fn(&Table) -> Option<u64>); 3] = [
+    let counts: [(_, TableCount); _] = [
         ("total_rows", |table| Some(table.rows())),
         ("parts", |table| table.is_merge_tree.then_some(table.parts.len() as u64)),
         ("active_parts", |table| table.is_merge_tree.then_some(table.parts.len() as u64)),
@@ -115,18 +118,22 @@ fn parts(catalog: &Catalog, _: &Settings) -> Result<Listing> {
     table.strings("partition", &mut names().map(|name| name.partition.as_str()))?;
     table.strings("name", &mut full_names.iter().map(String::as_str))?;
     table.strings("part_type", &mut rows.iter().map(|row| if row.3.is_compact() { "Compact" } else { "Wide" }))?;
-    let integers: [(_, _, fn(&Table, &Part) -> u64); 7] = [
-        ("active", "UInt8", |_, _| 1),
-        // One more mark follows the last granule.
-        ("marks", "UInt64", |table, part| part.rows.div_ceil(table.granule_rows) as u64 + 1),
-        ("rows", "UInt64", |_, part| part.rows as u64),
-        ("data_uncompressed_bytes", "UInt64", |_, part| part.bytes()),
-        ("min_block_number", "Int64", |_, part| part.name.blocks.0),
-        ("max_block_number", "Int64", |_, part| part.name.blocks.1),
-        ("level", "UInt32", |_, part| part.name.level.into()),
+    // One more mark follows the last granule.
+    table.integers(
+        "marks",
+        "UInt64",
+        &mut rows.iter().map(|row| row.3.rows.div_ceil(row.2.granule_rows) as u64 + 1),
+    )?;
+    let integers: [IntegerColumn<Part>; _] = [
+        ("active", "UInt8", |_| 1),
+        ("rows", "UInt64", |part| part.rows as u64),
+        ("data_uncompressed_bytes", "UInt64", |part| part.bytes()),
+        ("min_block_number", "Int64", |part| part.name.blocks.0),
+        ("max_block_number", "Int64", |part| part.name.blocks.1),
+        ("level", "UInt32", |part| part.name.level.into()),
     ];
     for (name, data_type, value) in integers {
-        table.integers(name, data_type, &mut rows.iter().map(|row| value(row.2, row.3)))?;
+        table.integers(name, data_type, &mut rows.iter().map(|row| value(row.3)))?;
     }
     table.strings("partition_id", &mut names().map(|name| name.partition_id.as_str()))?;
     table.strings("database", &mut rows.iter().map(|row| row.0))?;
@@ -144,7 +151,7 @@ fn dictionaries(catalog: &Catalog, _: &Settings) -> Result<Listing> {
     table.strings("database", &mut rows.iter().map(|row| row.0))?;
     table.strings("name", &mut rows.iter().map(|row| row.1))?;
     table.strings("type", &mut rows.iter().map(|row| if row.3.is_some() { row.2.type_name() } else { "" }))?;
-    let integers: [(_, _, fn(&LoadedDictionary) -> u64); 3] = [
+    let integers: [IntegerColumn<LoadedDictionary>; _] = [
         ("status", DICTIONARY_STATUS, |_| 1),
         ("bytes_allocated", "UInt64", |loaded| loaded.index.resident_bytes),
         ("element_count", "UInt64", |loaded| loaded.table.rows()),
