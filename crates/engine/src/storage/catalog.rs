@@ -20,6 +20,8 @@ const DEFAULT_DATABASE: &str = "default";
 pub(crate) const SYSTEM_DATABASE: &str = "system";
 pub(crate) const TEMPORARY_DATABASE: &str = "";
 
+const MAX_VIEW_DEPTH: usize = 32;
+
 /// A database and a name in it.
 type Place = (String, String);
 
@@ -29,8 +31,8 @@ pub(crate) struct Catalog {
     databases: BTreeSet<String>,
     objects: BTreeMap<Place, Object>,
     current: String,
-    /// While a view's query is bound, the database that its bare names are in.
-    database_of_view: RefCell<Option<String>>,
+    /// For each view whose query is being bound, outermost first, the database that its bare names are in.
+    open_views: RefCell<Vec<String>>,
     /// What has been looked up since [`Self::take_used`].
     used: RefCell<BTreeSet<Place>>,
     writes: u64,
@@ -56,9 +58,9 @@ pub(crate) struct View {
 
 impl Default for Catalog {
     fn default() -> Self {
-        let (objects, database_of_view, used, writes, log) = Default::default();
+        let (objects, open_views, used, writes, log) = Default::default();
         let databases = [DATABASE, DEFAULT_DATABASE, SYSTEM_DATABASE].map(str::to_owned).into();
-        Self { databases, objects, current: DATABASE.to_owned(), database_of_view, used, writes, log }
+        Self { databases, objects, current: DATABASE.to_owned(), open_views, used, writes, log }
     }
 }
 
@@ -104,8 +106,8 @@ impl Catalog {
 
     /// Where the name is, or else where it would be put.
     pub fn place(&self, name: &TableName) -> Place {
-        let of_view = self.database_of_view.borrow();
-        let database = name.database.as_ref().or(of_view.as_ref()).unwrap_or(&self.current);
+        let open_views = self.open_views.borrow();
+        let database = name.database.as_ref().or(open_views.last()).unwrap_or(&self.current);
         let at = |database: &str| (database.to_owned(), name.name.clone());
         let others = [name.database.is_none().then_some(TEMPORARY_DATABASE), twin(database)];
         others.into_iter().flatten().map(at).find(|place| self.objects.contains_key(place)).unwrap_or(at(database))
@@ -208,10 +210,14 @@ impl Catalog {
     }
 
     /// Runs `bind` with bare names standing for those of the view's database.
-    pub fn within<T>(&self, view: &View, bind: impl FnOnce() -> T) -> T {
-        let outer = self.database_of_view.replace(Some(view.database.clone()));
+    pub fn within<T>(&self, view: &View, bind: impl FnOnce() -> Result<T>) -> Result<T> {
+        if self.open_views.borrow().len() == MAX_VIEW_DEPTH {
+            let message = format!("This view reads itself, or views more than {MAX_VIEW_DEPTH} levels deep");
+            return Err(ErrorCode::TooDeepRecursion.because(message));
+        }
+        self.open_views.borrow_mut().push(view.database.clone());
         let bound = bind();
-        self.database_of_view.replace(outer);
+        self.open_views.borrow_mut().pop();
         bound
     }
 }
