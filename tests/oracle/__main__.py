@@ -13,6 +13,7 @@ from . import known, queries, tables
 from .comparison import Engines, Outcome
 from .engines import VERSIONS
 from .memory import compare_memory
+from .plans import compare_plans
 from .recording import record
 
 # Making tables costs ClickHouse more than querying them does.
@@ -70,6 +71,7 @@ def main() -> None:
     parser.add_argument("--seed", type=int, default=secrets.randbelow(10**9), help="default: a fresh one")
     parser.add_argument("--queries", type=positive, default=5000, help="default: %(default)s")
     parser.add_argument("--memory", type=positive, metavar="JOINS", help="compare bytes and bucket counts instead")
+    parser.add_argument("--plans", type=positive, metavar="QUERIES", help="compare plans instead")
     parser.add_argument("--record", type=Path, nargs="+", metavar="SCRIPT", help="record conformance answers instead")
     # These come from ./dev.
     for name in ("--environments", "--joinscope", "--differences"):
@@ -81,6 +83,9 @@ def main() -> None:
             parser.error(f"there is no script {', '.join(missing)}")
         for script in arguments.record:
             print(f"Wrote {record(arguments.environments, script)}")
+        return
+    if arguments.plans:
+        compare_plans(arguments.environments, arguments.joinscope, arguments.seed, arguments.plans)
         return
     if arguments.memory:
         is_close = compare_memory(arguments.environments, arguments.joinscope, arguments.seed, arguments.memory)

@@ -43,6 +43,12 @@ pub fn Playground() -> impl IntoView {
             tab.set(Tab::Setup);
         }
     });
+    // EXPLAIN, DESCRIBE and SHOW have only their text to show.
+    Effect::new(move || {
+        if session.run.get().is_some_and(|run| run.watched.result.is_some() && run.watched.plan.is_none()) {
+            tab.set(Tab::Result);
+        }
+    });
     let keys = window_event_listener(keydown, move |event| {
         if tab.get() == Tab::Steps && !belongs_to_a_control(&event) && player.press(&event.key()) {
             event.prevent_default();

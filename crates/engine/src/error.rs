@@ -23,6 +23,8 @@ pub enum ErrorCode {
     CannotParseDatetime = 41,
     CannotParseEscapeSequence = 25,
     CannotParseInputAssertionFailed = 27,
+    #[strum(serialize = "CANNOT_PARSE_IPV4")]
+    CannotParseIpv4 = 675,
     CannotParseNumber = 72,
     CannotParseText = 6,
     CannotParseUuid = 376,

@@ -48,6 +48,7 @@ pub(crate) struct Profile {
     pub min_share_to_skip: f64,
     pub has_correlated_subqueries: bool,
     pub has_lag_and_lead: bool,
+    pub has_explain_analyze: bool,
     /// Whether `parallel_hash` is only another name for `hash`, whose layout the planner picks.
     pub plans_hash_layout: bool,
     /// Whether ON may compare the two sides by more than equality.
@@ -109,6 +110,7 @@ const V24_8: Profile = Profile {
     min_share_to_skip: 0.5,
     has_correlated_subqueries: false,
     has_lag_and_lead: false,
+    has_explain_analyze: false,
     plans_hash_layout: false,
     takes_any_join_condition: false,
     has_general_direct_join: false,
@@ -156,6 +158,8 @@ const V26_12: Profile = Profile {
         ("enable_packed_string_keys_in_aggregation", "1"),
         ("query_plan_join_swap_table", "auto"),
         ("enable_join_runtime_filters", "1"),
+        ("query_plan_merge_filters", "1"),
+        ("query_plan_propagate_predicate_across_join", "1"),
         ("create_table_empty_primary_key_by_default", "1"),
         ("query_plan_optimize_join_order_limit", "10"),
         ("query_plan_remove_unused_columns", "1"),
@@ -185,6 +189,7 @@ const V26_12: Profile = Profile {
     min_share_to_skip: 0.0,
     has_correlated_subqueries: true,
     has_lag_and_lead: true,
+    has_explain_analyze: true,
     plans_hash_layout: true,
     takes_any_join_condition: true,
     has_general_direct_join: true,

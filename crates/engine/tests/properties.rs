@@ -6,8 +6,8 @@ use joinscope_engine::{ErrorCode, Recording};
 use joinscope_trace::{Algorithm, Stats, Version, Zoom};
 use proptest::prelude::*;
 use proptest::sample::select;
-use proptest::test_runner::{Config, RngSeed, TestRunner};
-use support::Database;
+
+use support::{Database, runner};
 
 #[derive(Clone, Copy, Debug)]
 struct Row {
@@ -171,10 +171,6 @@ impl Case {
         }
         Ok(())
     }
-}
-
-fn runner(cases: u32) -> TestRunner {
-    TestRunner::new(Config { cases, rng_seed: RngSeed::Fixed(7), failure_persistence: None, ..Config::default() })
 }
 
 #[test]

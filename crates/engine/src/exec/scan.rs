@@ -11,18 +11,16 @@ use crate::block::{Block, ColumnId};
 use crate::column::Column;
 use crate::context::Context;
 use crate::error::Result;
-use crate::plan::Scan;
+use crate::plan::{Granules, Scan};
 use crate::settings::Settings;
 use crate::storage::Part;
 
-/// A smaller part is stored compactly, and can only be read in whole granules.
-const MIN_WIDE_PART_BYTES: u64 = 10 << 20;
-
 pub(super) async fn run(scan: &Scan, parts: &[Part], context: &Rc<Context>, out: Emitter) -> Result<()> {
     let mut in_flight = context.ledger.open(Owner::Buffers);
+    let indexes = scan.indexes(&scan.filter)?;
     for part in parts {
-        let reader = PartReader { scan, part, context };
-        for rows in reader.blocks(0..part.rows) {
+        let reader = PartReader { scan, part, granules: Granules::of(&scan.table, part), context };
+        for rows in indexes.select(part)?.into_iter().flat_map(|run| reader.blocks(run)) {
             context.pause().await;
             let block = reader.read(rows)?;
             in_flight.set(block.data_bytes(context.profile))?;
@@ -38,6 +36,7 @@ pub(super) async fn run(scan: &Scan, parts: &[Part], context: &Rc<Context>, out:
 struct PartReader<'a> {
     scan: &'a Scan,
     part: &'a Part,
+    granules: Granules,
     context: &'a Context,
 }
 
@@ -51,16 +50,12 @@ impl PartReader<'_> {
         })
     }
 
-    fn is_wide(&self) -> bool {
-        self.part.bytes() >= MIN_WIDE_PART_BYTES
-    }
-
     fn block_end(&self, start: usize, settings: &Settings) -> usize {
         let (most, part, granule_rows) = (settings.block_rows(), self.part, self.scan.table.granule_rows);
         if settings.joinscope_block_rows > 0 {
             return start + most;
         }
-        if !self.is_wide() {
+        if part.is_compact() {
             return start.saturating_add(most.next_multiple_of(granule_rows));
         }
         let bytes_read: u64 = self.scan.columns.iter().map(|&(_, position)| part.column_bytes[position]).sum();
@@ -101,11 +96,12 @@ impl PartReader<'_> {
     fn bytes_to_read(&self, columns: &[(ColumnId, Column)], first_row: usize, wanted: Option<&BooleanBuffer>) -> u64 {
         let all_bytes: u64 = columns.iter().map(|(_, column)| column.data_bytes(self.context.profile)).sum();
         let Some(wanted) = wanted.filter(|_| all_bytes > 0) else { return all_bytes };
-        let (granule_rows, mut start, mut rows_read) = (self.scan.table.granule_rows, 0, 0);
+        let (mut start, mut rows_read) = (0, 0);
         while start < wanted.len() {
-            let rows = (granule_rows - (first_row + start) % granule_rows).min(wanted.len() - start);
+            let granule = self.granules.holding(first_row + start);
+            let rows = (self.granules.rows(granule..granule + 1).end - first_row).min(wanted.len()) - start;
             let up_to_last = rows_up_to_last(&wanted.slice(start, rows));
-            rows_read += if self.is_wide() || up_to_last == 0 { up_to_last } else { rows };
+            rows_read += if !self.part.is_compact() || up_to_last == 0 { up_to_last } else { rows };
             start += rows;
         }
         let share_read = rows_read as f64 / wanted.len() as f64;

@@ -22,6 +22,8 @@ pub(crate) struct KeySet {
     table: JoinTable,
     observer: Observer,
     rows: usize,
+    /// The key columns of each block that brought a new key, for an index to read.
+    members: Vec<Vec<Column>>,
     /// `max_bytes_in_set` and `max_rows_in_set`.
     limits: [u64; 2],
 }
@@ -38,7 +40,19 @@ impl Membership for SetTest {
     }
 
     fn members(&self) -> Option<Members> {
-        None
+        let set = self.set.get()?;
+        let part = |(index, data_type): (usize, &DataType)| {
+            let nullable = data_type.nullable();
+            let blocks: Vec<_> = set
+                .members
+                .iter()
+                .map(|keys| keys[index].retyped(&nullable))
+                .chain([Column::defaults(&nullable, 0)])
+                .collect();
+            Column::concat(&blocks.iter().collect::<Vec<_>>()).ok()
+        };
+        let parts = set.types.iter().enumerate().map(part).collect::<Option<_>>()?;
+        Some(if self.negated { Members::AllBut(parts) } else { Members::Only(parts) })
     }
 }
 
@@ -60,6 +74,7 @@ impl KeySet {
             types,
             observer,
             rows: 0,
+            members: Vec::new(),
             limits: [settings.max_bytes_in_set, settings.max_rows_in_set],
         })
     }
@@ -81,7 +96,9 @@ impl KeySet {
     }
 
     pub fn insert(&mut self, members: &Column) -> Result<()> {
-        self.table.insert(&self.arrive(Side::Right, members)?, self.rows)?;
+        let (rows, keys_before) = (self.arrive(Side::Right, members)?, self.table.keys());
+        self.table.insert(&rows, self.rows)?;
+        self.members.extend((self.table.keys() > keys_before).then_some(rows.keys));
         self.rows += members.len();
         let (bytes, keys) = (self.observer.join_bytes.bytes(), self.table.keys() as u64);
         self.observer.count_join_bytes();

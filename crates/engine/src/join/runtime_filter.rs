@@ -12,7 +12,7 @@ use joinscope_trace::Owner;
 
 use super::hashing::{mix, string_hash};
 use crate::block::{Block, ColumnId};
-use crate::column::{Column, row_keys};
+use crate::column::{Column, comparator, row_keys};
 use crate::context::Context;
 use crate::error::Result;
 use crate::expr::{Body, Call, Expr, Members, Membership};
@@ -37,6 +37,8 @@ pub(crate) struct RuntimeFilter {
     excludes: bool,
     max_exact_keys: usize,
     keys: RefCell<Keys>,
+    /// For an index: the keys while they are few, and then only the least and the greatest.
+    members: RefCell<Option<Vec<Column>>>,
     memory: RefCell<Option<Reservation>>,
     is_complete: Cell<bool>,
     rows_of_rest: Cell<usize>,
@@ -55,6 +57,7 @@ impl RuntimeFilter {
             excludes,
             max_exact_keys: settings.join_runtime_filter_exact_values_limit.try_into().unwrap_or(usize::MAX),
             keys: RefCell::new(Keys::Exact(HashSet::new())),
+            members: RefCell::default(),
             memory: RefCell::default(),
             is_complete: Cell::new(false),
             rows_of_rest: Cell::new(0),
@@ -78,9 +81,14 @@ impl RuntimeFilter {
         crate::functions::call("or", vec![crate::functions::call("isNull", vec![key.clone()], span)?, test], span)
     }
 
+    pub fn keep_members(&self) {
+        self.members.replace((!self.excludes).then(Vec::new));
+    }
+
     pub(super) fn add(&self, block: &Block, context: &Context) -> Result<()> {
         let keys = &mut *self.keys.borrow_mut();
         if matches!(keys, Keys::Dropped) {
+            self.members.take();
             return Ok(());
         }
         let column = block.column(self.key);
@@ -98,6 +106,12 @@ impl RuntimeFilter {
             let bits_set: u32 = bloom.as_flattened().iter().map(|word| word.count_ones()).sum();
             if f64::from(bits_set) > MAX_SHARE_OF_BITS_SET * (8 * BLOOM_BYTES) as f64 {
                 *keys = Keys::Dropped;
+            }
+        }
+        if let Some(members) = &mut *self.members.borrow_mut() {
+            members.push(present);
+            if !matches!(keys, Keys::Exact(_)) {
+                *members = vec![extremes(&Column::concat(&members.iter().collect::<Vec<_>>())?)?];
             }
         }
         let bytes = match keys {
@@ -137,8 +151,21 @@ impl Membership for RuntimeFilter {
     }
 
     fn members(&self) -> Option<Members> {
-        None
+        let members = self.members.borrow();
+        let members = members.as_ref().filter(|members| self.is_complete.get() && !members.is_empty())?;
+        let all = Column::concat(&members.iter().collect::<Vec<_>>()).ok()?;
+        Some(if matches!(*self.keys.borrow(), Keys::Exact(_)) {
+            Members::Only(vec![all])
+        } else {
+            Members::Between(all)
+        })
     }
+}
+
+fn extremes(values: &Column) -> Result<Column> {
+    let (order, rows) = (comparator(values, values), 0..values.len());
+    let ends = [rows.clone().min_by(|&a, &b| order(a, b)), rows.max_by(|&a, &b| order(a, b))];
+    values.take(&ends.into_iter().flatten().map(|row| row as u32).collect())
 }
 
 fn hashes(keys: &Column) -> Result<Vec<u64>> {

@@ -40,7 +40,12 @@ impl Plan {
         match self {
             Self::Scan(scan) if scan.is_dictionary => Err(Unknown::Source),
             Self::Scan(scan) if scan.table.is_merge_tree && (filter.is_some() || !scan.prewhere.is_empty()) => {
-                Some(scan.rows_by_index(filter)).filter(|&rows| rows < scan.table.rows()).ok_or(Unknown::Filter)
+                let conditions: Vec<_> = scan.prewhere.iter().chain(filter).cloned().collect();
+                scan.indexes(&conditions)
+                    .and_then(|indexes| indexes.selected_rows())
+                    .ok()
+                    .filter(|&rows| rows < scan.table.rows())
+                    .ok_or(Unknown::Filter)
             }
             Self::Scan(scan) => Ok(scan.table.rows()),
             Self::Numbers { .. } | Self::Generate(_) => Err(Unknown::Source),
@@ -59,6 +64,7 @@ impl Plan {
             Self::Limit { input, count, .. } => {
                 Ok(input.estimate_under(filter).map_or(*count, |rows| rows.min(*count)))
             }
+            Self::Join(_) if filter.is_some() => Err(Unknown::Filter),
             Self::Join(join) => join.estimated_rows(),
         }
     }

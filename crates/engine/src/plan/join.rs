@@ -130,7 +130,7 @@ impl JoinPlan {
     /// The same rows, with the sides exchanged.
     pub(super) fn mirror(&mut self) {
         std::mem::swap(&mut self.left, &mut self.right);
-        (self.kind, self.is_swapped) = (self.kind.mirrored(), !self.is_swapped);
+        self.kind = self.kind.mirrored();
     }
 
     /// Such as `child ⋈ parent`.

@@ -17,6 +17,8 @@ pub(crate) struct Scan {
     pub columns: Vec<(ColumnId, usize)>,
     /// Tested in this order. The columns of each are read only where those before it have left rows.
     pub prewhere: Vec<Expr>,
+    /// All that is known to hold for the rows that are wanted, by which an index can leave out granules.
+    pub filter: Vec<Expr>,
     /// The columns that only PREWHERE needs.
     pub dropped: BTreeSet<ColumnId>,
     /// Whether only the number of rows is wanted, which is known without reading.
@@ -30,7 +32,17 @@ impl Scan {
     /// Takes an id for each of the table's columns.
     pub fn new(table: Rc<Table>, ids: impl IntoIterator<Item = ColumnId>, name: String, span: Span) -> Self {
         let (columns, prewhere, dropped) = (ids.into_iter().zip(0..).collect(), Vec::new(), BTreeSet::new());
-        Self { table, columns, prewhere, dropped, is_only_counted: false, is_dictionary: false, name, span }
+        Self {
+            table,
+            columns,
+            prewhere,
+            filter: Vec::new(),
+            dropped,
+            is_only_counted: false,
+            is_dictionary: false,
+            name,
+            span,
+        }
     }
 
     pub fn schema(&self) -> Schema {
@@ -51,10 +63,5 @@ impl Scan {
     pub fn stored_bytes(&self, wanted: impl Fn(ColumnId) -> bool) -> u64 {
         let positions = self.columns.iter().filter(|(id, _)| wanted(*id)).map(|&(_, position)| position);
         positions.flat_map(|position| self.table.parts.iter().map(move |part| part.column_bytes[position])).sum()
-    }
-
-    /// The rows in the granules that could hold a row which passes PREWHERE and `filter`.
-    pub(super) fn rows_by_index(&self, _filter: Option<&Expr>) -> u64 {
-        self.table.rows()
     }
 }

@@ -90,6 +90,8 @@ settings! {
     }
     "Planner" {
         query_plan_filter_push_down: bool = true,
+        query_plan_merge_filters: bool = false,
+        query_plan_propagate_predicate_across_join: bool = false,
         query_plan_join_swap_table: Switch = Switch::Off,
         enable_join_runtime_filters: bool = false,
         query_plan_remove_unused_columns: bool = false,

@@ -6,6 +6,7 @@ use futures::executor::block_on;
 use joinscope_engine::{Outcome, Overrides, PlainHost, Printer, Recording, Session};
 use joinscope_sql::Script;
 use joinscope_trace::Version;
+use proptest::test_runner::{Config, RngSeed, TestRunner};
 
 pub struct Database(pub Session);
 
@@ -30,4 +31,9 @@ impl Database {
         }
         last
     }
+}
+
+#[allow(dead_code, reason = "not every test file has a property")]
+pub fn runner(cases: u32) -> TestRunner {
+    TestRunner::new(Config { cases, rng_seed: RngSeed::Fixed(7), failure_persistence: None, ..Config::default() })
 }

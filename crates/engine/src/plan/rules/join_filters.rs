@@ -10,7 +10,7 @@ use crate::error::Result;
 use crate::expr::Expr;
 use crate::functions::{self, all_of};
 use crate::join::algorithm_for;
-use crate::plan::{JoinKey, JoinPlan, SIDES, other};
+use crate::plan::{JoinKey, JoinPlan, Plan, SIDES, other};
 
 impl Planner<'_> {
     /// Returns the conditions that stay above the join.
@@ -24,12 +24,20 @@ impl Planner<'_> {
         if cargo == Cargo::Filters {
             self.tighten_outer_join(join, &conditions)?;
             conditions.retain(|condition| !self.becomes_key(join, condition));
-            SIDES.into_iter().for_each(|side| moving[side] = self.take_from_on(join, side));
+            for side in SIDES {
+                for condition in self.take_from_on(join, side) {
+                    moving[other(side)].extend(copied_across(join, side, &condition)?);
+                    moving[side].push(condition);
+                }
+                self.copy_from_subquery(join, side, &mut moving)?;
+            }
         }
         let mut staying = Vec::new();
         for condition in conditions {
             let side = SIDES.into_iter().find(|&side| condition.reads_only(|id| join.input(side).returns(id)));
-            match side.map(|side| obstacle(join, side, cargo).map_or(Ok(side), Err)) {
+            match side.map(|side| {
+                obstacle(join, side).filter(|_| !is_on_semi_key(join, side, &condition)).map_or(Ok(side), Err)
+            }) {
                 _ if !is_on(Rule::PushDownFilter, &join.settings) => staying.push(condition),
                 Some(Ok(side)) => self.enter(join, side, condition, cargo, &mut moving)?,
                 _ if cargo == Cargo::RuntimeFilters => staying.push(condition),
@@ -100,6 +108,28 @@ impl Planner<'_> {
         conditions
     }
 
+    /// A subquery's own filter on the key is worth a copy if the other side has an index for it.
+    fn copy_from_subquery(&mut self, join: &JoinPlan, side: Side, moving: &mut BySide<Vec<Condition>>) -> Result<()> {
+        if !join.settings.query_plan_propagate_predicate_across_join {
+            return Ok(());
+        }
+        let target = join.input(other(side));
+        for condition in known_of(&join.input(side).plan)? {
+            if let Some(copy) = copied_across(join, side, &condition)?
+                .filter(|copy| !copy.expr.is_deferred() && target.plan.has_index_for(&copy.expr.columns()))
+            {
+                let text = format!(
+                    "{} is about the key, so `{}` gets a copy for its index.",
+                    self.quote(&condition.expr),
+                    target.name
+                );
+                self.notes.fired(Rule::PushDownFilter, condition.span, text);
+                moving[other(side)].push(copy);
+            }
+        }
+        Ok(())
+    }
+
     /// Of `(a AND x) OR (b AND y)`, one side can test `a OR b` and the other `x OR y`. The whole must still be tested.
     fn push_parts_of_or(
         &mut self,
@@ -111,7 +141,7 @@ impl Planner<'_> {
         if branches.len() < 2 || !is_on(Rule::PushDownOr, &join.settings) {
             return Ok(());
         }
-        for side in SIDES.into_iter().filter(|&side| obstacle(join, side, Cargo::Filters).is_none()) {
+        for side in SIDES.into_iter().filter(|&side| obstacle(join, side).is_none()) {
             let own_part = |branch: &Expr| {
                 let parts = Condition::parts(branch, whole.span).into_iter();
                 all_of(
@@ -133,7 +163,7 @@ impl Planner<'_> {
                 whole.span,
                 format!("`{name}` is first filtered by {}.", self.quote(&expr)),
             );
-            moving[side].push(Condition { expr, span: whole.span });
+            moving[side].push(Condition { expr, ..*whole });
         }
         Ok(())
     }
@@ -173,8 +203,23 @@ impl Planner<'_> {
     }
 }
 
+/// What the filters at the top of `plan` say about the columns that it returns.
+fn known_of(plan: &Plan) -> Result<Vec<Condition>> {
+    match plan {
+        Plan::Filter { condition, span, .. } => Ok(Condition::parts(condition, *span)),
+        Plan::Project { input, columns } => {
+            let renames: Vec<_> = columns
+                .iter()
+                .filter_map(|(id, expr)| Some((expr.as_column()?, Expr::column(*id, expr.data_type.clone()))))
+                .collect();
+            known_of(input)?.iter().map(|condition| condition.in_terms_of(&renames)).collect()
+        }
+        _ => Ok(Vec::new()),
+    }
+}
+
 /// Why a filter above the join cannot enter `side`.
-fn obstacle(join: &JoinPlan, side: Side, cargo: Cargo) -> Option<String> {
+fn obstacle(join: &JoinPlan, side: Side) -> Option<String> {
     let name = &join.input(side).name;
     match (join.kind, join.strictness, side) {
         (.., Side::Right) if is_looked_up(join) => Some(format!("`{name}` is looked up by key, and not read")),
@@ -183,7 +228,7 @@ fn obstacle(join: &JoinPlan, side: Side, cargo: Cargo) -> Option<String> {
             None
         }
         // This changes which row of a key is picked, and ClickHouse does it all the same.
-        (JoinKind::Inner, Strictness::Any, _) if cargo == Cargo::Filters => None,
+        (JoinKind::Inner, Strictness::Any, _) => None,
         (_, Strictness::All | Strictness::Anti, _) => {
             Some(format!("the join fills `{name}` with defaults where nothing matches, and the filter must see them"))
         }
@@ -192,6 +237,17 @@ fn obstacle(join: &JoinPlan, side: Side, cargo: Cargo) -> Option<String> {
             strictness.keyword()
         )),
     }
+}
+
+/// All the rows among which a SEMI join picks have the same key.
+fn is_on_semi_key(join: &JoinPlan, side: Side, condition: &Condition) -> bool {
+    let on_keys = condition
+        .reads_only(|id| join.input(side).keys().iter().any(|key| key.id == id && !key.expr.data_type.is_float()));
+    join.strictness == Strictness::Semi
+        && join.settings.profile.rewrites_joins_first
+        && !join.has_or()
+        && !is_looked_up(join)
+        && on_keys
 }
 
 fn is_looked_up(join: &JoinPlan) -> bool {

@@ -66,6 +66,7 @@ impl Planner<'_> {
         plan.visit_up(&mut |plan| {
             self.note_pruned_columns(plan);
             self.count_without_reading(plan);
+            show_filter_to_indexes(plan);
             self.move_to_prewhere(plan)
         })
     }
@@ -77,6 +78,22 @@ impl Planner<'_> {
 
     fn quote(&self, expr: &Expr) -> String {
         format!("`{}`", self.names.text(expr))
+    }
+}
+
+fn show_filter_to_indexes(plan: &mut Plan) {
+    match plan {
+        Plan::Scan(scan) => scan.filter = scan.prewhere.clone(),
+        Plan::Filter { input, condition, .. } => {
+            let mut below = &mut **input;
+            while let Plan::Filter { input, .. } = below {
+                below = input;
+            }
+            if let Plan::Scan(scan) = below {
+                scan.filter.extend(condition.conjuncts());
+            }
+        }
+        _ => {}
     }
 }
 

@@ -19,7 +19,7 @@ impl Planner<'_> {
         for condition in Condition::parts(condition, *span) {
             let (quoted, columns, span) = (self.quote(&condition.expr), condition.expr.columns(), condition.span);
             let obstacle = match () {
-                () if !scan.prewhere.is_empty() => Some("the query has a PREWHERE of its own"),
+                () if !scan.prewhere.is_empty() => Some("another clause is the PREWHERE already"),
                 () if columns.is_empty() || condition.expr.is_volatile() => Some("it is about no column"),
                 () if columns.len() == scan.columns.len() => {
                     Some("it needs every column that is read, so nothing could be skipped")

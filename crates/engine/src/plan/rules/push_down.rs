@@ -15,6 +15,8 @@ use crate::plan::{Plan, span_of};
 pub(super) struct Condition {
     pub expr: Expr,
     pub span: Span,
+    /// Where the filter is that it came from.
+    pub clause: Span,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -26,16 +28,19 @@ pub(super) enum Cargo {
 }
 
 impl Condition {
-    /// `span` is for a part that has none of its own, such as a bare column.
-    pub fn parts(condition: &Expr, span: Span) -> Vec<Self> {
-        condition.conjuncts().into_iter().map(|expr| Self { span: span_of(&expr).unwrap_or(span), expr }).collect()
+    pub fn parts(condition: &Expr, clause: Span) -> Vec<Self> {
+        condition
+            .conjuncts()
+            .into_iter()
+            .map(|expr| Self { span: span_of(&expr).unwrap_or(clause), clause, expr })
+            .collect()
     }
 
     /// The same condition, on what `columns` are computed from.
     pub fn in_terms_of(&self, columns: &[(ColumnId, Expr)]) -> Result<Self> {
         let definition =
             |part: &Expr| columns.iter().find(|(id, _)| part.as_column() == Some(*id)).map(|(_, expr)| expr.clone());
-        Ok(Self { expr: self.expr.replace(&definition)?, span: self.span })
+        Ok(Self { expr: self.expr.replace(&definition)?, ..*self })
     }
 
     pub fn reads_only(&self, is_there: impl Fn(ColumnId) -> bool) -> bool {
@@ -73,7 +78,10 @@ impl Planner<'_> {
                 plan.inputs_mut().into_iter().try_for_each(|input| self.push(input, passing.clone(), cargo))?;
             }
         }
-        add_filter(plan, conditions)
+        let merges = self.settings.query_plan_merge_filters;
+        conditions
+            .chunk_by(|a, b| merges || a.clause == b.clause)
+            .try_for_each(|filter| add_filter(plan, filter.to_vec()))
     }
 
     /// The condition as the input of `plan` would have it, if it may go there.
@@ -122,10 +130,12 @@ impl Planner<'_> {
     }
 }
 
-/// A filter that is there already becomes the end of the new one.
+/// A runtime filter that is there already becomes the end of the new one.
 pub(super) fn add_filter(plan: &mut Plan, mut conditions: Vec<Condition>) -> Result<()> {
-    let Some(span) = conditions.first().map(|first| first.span) else { return Ok(()) };
-    if let Plan::Filter { input, condition, span, .. } = plan {
+    let Some(span) = conditions.first().map(|first| first.clause) else { return Ok(()) };
+    if let Plan::Filter { input, condition, span, .. } = plan
+        && condition.is_runtime_filter()
+    {
         conditions.extend(Condition::parts(condition, *span));
         *plan = std::mem::take(input);
     }

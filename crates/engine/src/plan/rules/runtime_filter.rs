@@ -7,8 +7,9 @@ use joinscope_trace::{Algorithm, Side, units};
 use super::push_down::{Cargo, Condition};
 use super::{Planner, is_on};
 use crate::error::Result;
+use crate::expr::Expr;
 use crate::join::{RuntimeFilter, algorithm_for};
-use crate::plan::JoinPlan;
+use crate::plan::{JoinPlan, Plan};
 
 impl Planner<'_> {
     pub(super) fn add_runtime_filters(&mut self, join: &mut JoinPlan) -> Result<()> {
@@ -30,14 +31,24 @@ impl Planner<'_> {
             let filter = RuntimeFilter::new(right_key.id, excludes, &join.settings);
             let among =
                 format!("{} {}", if excludes { "not among" } else { "among" }, self.names.text(&right_key.expr));
-            conditions.push(Condition { expr: filter.test_of(&left_key.expr, &among, join.span)?, span: join.span });
+            conditions.extend(Condition::parts(&filter.test_of(&left_key.expr, &among, join.span)?, join.span));
             join.runtime_filters.push(filter);
             let (key, which) = (self.quote(&left_key.expr), if excludes { "is" } else { "is not" });
             let text = format!("A row whose {key} {which} among the keys of `{right}` is dropped before the join.");
             self.notes.fired(Rule::RuntimeFilter, join.span, text);
         }
-        self.push(&mut join.left.plan, conditions, Cargo::RuntimeFilters)
+        self.push(&mut join.left.plan, conditions, Cargo::RuntimeFilters)?;
+        if reaches_an_index(&join.left.plan) {
+            join.runtime_filters.iter().for_each(|filter| filter.keep_members());
+        }
+        Ok(())
     }
+}
+
+fn reaches_an_index(plan: &Plan) -> bool {
+    let is_indexed = |input: &Plan, part: &Expr| part.is_runtime_filter() && input.has_index_for(&part.columns());
+    matches!(plan, Plan::Filter { input, condition, .. } if condition.conjuncts().iter().any(|part| is_indexed(input, part)))
+        || plan.inputs().into_iter().any(reaches_an_index)
 }
 
 fn obstacle(join: &JoinPlan) -> Option<String> {

@@ -37,6 +37,7 @@ impl Planner<'_> {
             Ok(why) => {
                 self.notes.fired(Rule::SwapSides, join.span, format!("`{left}` goes to the right side: {why}."));
                 join.mirror();
+                join.is_swapped = true;
             }
             Err(why) => {
                 self.notes.declined(Rule::SwapSides, join.span, format!("`{right}` stays on the right side: {why}."))

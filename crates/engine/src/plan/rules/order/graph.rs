@@ -5,13 +5,13 @@ use std::rc::Rc;
 
 use joinscope_sql::Span;
 use joinscope_sql::ast::{JoinKind, Strictness};
-use joinscope_trace::Algorithm;
+use joinscope_trace::{Algorithm, Side};
 
 use crate::block::ColumnId;
 use crate::error::Result;
 use crate::expr::Expr;
 use crate::join::algorithm_for;
-use crate::plan::{Clause, JoinInput, JoinKey, JoinPlan, Plan, Schema};
+use crate::plan::{JoinInput, JoinKey, JoinPlan, Plan, SIDES, Schema};
 use crate::settings::Settings;
 
 /// The search tries every split of every subset, which is 3 to this power.
@@ -44,7 +44,7 @@ struct Equality {
     span: Span,
 }
 
-/// A LEFT join, or one with a dictionary. It can move, but its right side stays as it is.
+/// An outer join, or one with a dictionary. It can move, but one side stays as it is. That side is kept on the right.
 struct Attachment {
     /// Without its sides' plans.
     join: JoinPlan,
@@ -58,7 +58,7 @@ impl Graph {
         let joins_left = top.settings.query_plan_optimize_join_order_limit.min(MAX_TABLES).saturating_sub(1);
         if joins_left < 2
             || !can_move(top)
-            || !(is_link(&top.left.plan) || (!is_attached(top) && is_link(&top.right.plan)))
+            || !SIDES.into_iter().any(|side| fixed_side(top) != Some(side) && is_link(&top.input(side).plan))
         {
             return Ok(None);
         }
@@ -73,11 +73,7 @@ impl Graph {
 
     fn add(&mut self, mut input: JoinInput) -> Result<Tables> {
         if self.joins_left == 0 || !is_link(&input.plan) {
-            return Ok(self.add_table(JoinInput {
-                clauses: vec![Clause::default()],
-                outputs: input.plan.schema(),
-                ..input
-            }));
+            return Ok(self.add_table(JoinInput { outputs: input.plan.schema(), ..input }));
         }
         self.joins_left -= 1;
         let mut renames = Vec::new();
@@ -96,20 +92,14 @@ impl Graph {
 
     /// Takes the sides, and leaves their clauses.
     fn add_join(&mut self, join: &mut JoinPlan) -> Result<[Tables; 2]> {
-        let take = |input: &mut JoinInput| {
+        let fixed = fixed_side(join);
+        let mut add = |side| {
+            let input = join.input_mut(side);
             let clauses = std::mem::take(&mut input.clauses);
-            std::mem::replace(input, JoinInput { clauses, ..JoinInput::default() })
+            let input = std::mem::replace(input, JoinInput { clauses, ..JoinInput::default() });
+            if fixed == Some(side) { Ok(self.add_table(input)) } else { self.add(input) }
         };
-        let is_attached = is_attached(join);
-        let left = self.add(take(&mut join.left))?;
-        Ok([
-            left,
-            if is_attached {
-                self.add_table(std::mem::take(&mut join.right))
-            } else {
-                self.add(take(&mut join.right))?
-            },
-        ])
+        Ok([add(Side::Left)?, add(Side::Right)?])
     }
 
     fn add_table(&mut self, table: JoinInput) -> Tables {
@@ -130,7 +120,11 @@ impl Graph {
             }
         }
         join.residual = join.residual.as_ref().map(|residual| self.in_table_columns(residual)).transpose()?;
-        if join.right.clauses.is_empty() {
+        if let Some(fixed) = fixed_side(&join) {
+            let [left, right] = if fixed == Side::Right { [left, right] } else { [right, left] };
+            if fixed == Side::Left {
+                join.mirror();
+            }
             let read = join.left.computed().map(|(_, expr)| expr).chain(&join.residual);
             let needs = read.fold(0, |needs, expr| needs | self.tables_of(expr)) & left;
             self.attachments.insert(right, Attachment { join, needs: if needs == 0 { left } else { needs } });
@@ -268,12 +262,18 @@ fn is_link(plan: &Plan) -> bool {
 fn can_move(join: &JoinPlan) -> bool {
     let is_movable_kind = match (join.kind, join.strictness) {
         (JoinKind::Inner | JoinKind::Cross, Strictness::All) => true,
+        (JoinKind::Right, strictness) => strictness == Strictness::All && join.dictionary.is_none(),
         (kind, strictness) => kind == JoinKind::Left && !matches!(strictness, Strictness::Any | Strictness::Asof),
     };
     let reads_table_by_key = join.dictionary.is_none() && algorithm_for(join) == Ok(Algorithm::Direct);
     is_movable_kind && !join.has_or() && !join.is_global && !reads_table_by_key && !join.exprs().any(Expr::is_volatile)
 }
 
-fn is_attached(join: &JoinPlan) -> bool {
-    join.kind == JoinKind::Left || join.dictionary.is_some() || join.left.has_condition() || join.right.has_condition()
+/// The side that must stay as it is.
+fn fixed_side(join: &JoinPlan) -> Option<Side> {
+    let is_fixed = join.kind == JoinKind::Left
+        || join.dictionary.is_some()
+        || join.left.has_condition()
+        || join.right.has_condition();
+    if join.kind == JoinKind::Right { Some(Side::Left) } else { is_fixed.then_some(Side::Right) }
 }

@@ -60,12 +60,19 @@ impl Planner<'_> {
     fn build(&mut self, graph: &mut Graph, search: &Search, tables: Tables) -> Result<JoinInput> {
         let Some([left_tables, right_tables]) = search.split(tables) else { return Ok(graph.take_table(tables)) };
         let (left, right) = (self.build(graph, search, left_tables)?, self.build(graph, search, right_tables)?);
-        let mut join = match graph.take_attachment(right_tables) {
-            Some(mut join) => {
-                (join.left, join.right) = (JoinInput { clauses: join.left.clauses, ..left }, right);
+        let attached = |mut join: JoinPlan, [left, right]: [JoinInput; 2]| {
+            join.left = JoinInput { clauses: join.left.clauses, ..left };
+            join.right = JoinInput { clauses: join.right.clauses, ..right };
+            join
+        };
+        let mut join = match [left_tables, right_tables].map(|side| graph.take_attachment(side)) {
+            [_, Some(join)] => attached(join, [left, right]),
+            [Some(join), _] => {
+                let mut join = attached(join, [right, left]);
+                join.mirror();
                 join
             }
-            None => {
+            [None, None] => {
                 let (pairs, residual) = graph.between(left_tables, right_tables).expect("the search has checked it");
                 let (left_keys, right_keys): (Vec<_>, _) =
                     pairs.into_iter().map(|[left, right]| (left.clone(), right.clone())).unzip();
@@ -81,8 +88,6 @@ impl Planner<'_> {
         };
         self.swap_sides(&mut join);
         Ok(JoinInput {
-            clauses: vec![Clause::default()],
-
             outputs: [&join.left.outputs[..], &join.right.outputs].concat(),
             name: join.label(),
             column_names: [&join.left.column_names[..], &join.right.column_names].concat(),

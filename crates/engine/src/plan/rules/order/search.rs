@@ -49,14 +49,17 @@ impl Search {
 
     fn join(&self, graph: &Graph, [first, second]: [Tables; 2], allows_cross: bool) -> Option<Best> {
         let is_unknown_join = self.0[second].is_some_and(|best| best.split.is_some() && best.rows.is_none());
-        let split =
-            if graph.attachment(first).is_some() || is_unknown_join { [second, first] } else { [first, second] };
-        let (left, right) = (self.0[split[0]]?, self.0[split[1]]?);
+        let must_be_right = graph.attachment(first).is_some_and(|(join, _)| {
+            (join.kind, join.strictness) != (JoinKind::Left, Strictness::All) || join.dictionary.is_some()
+        });
+        let split = if must_be_right || is_unknown_join { [second, first] } else { [first, second] };
+        let with_attached_last = if graph.attachment(first).is_some() { [second, first] } else { [first, second] };
+        let (left, right) = (self.0[with_attached_last[0]]?, self.0[with_attached_last[1]]?);
         let (keys, residuals) = graph.between(first, second)?;
         let is_connected = !keys.is_empty() || !residuals.is_empty();
-        let (kind, key_tables) = match split.map(|side| graph.attachment(side)) {
-            [None, Some((join, needs))] if needs & !split[0] == 0 && !is_connected => {
-                ((join.kind, join.strictness), needs | split[1])
+        let (kind, key_tables) = match with_attached_last.map(|side| graph.attachment(side)) {
+            [None, Some((join, needs))] if needs & !with_attached_last[0] == 0 && !is_connected => {
+                ((join.kind, join.strictness), needs | with_attached_last[1])
             }
             [None, None] if !keys.is_empty() => ((JoinKind::Inner, Strictness::All), graph.key_tables(first, second)),
             [None, None] if is_connected || allows_cross => ((JoinKind::Cross, Strictness::All), 0),
