@@ -46,7 +46,7 @@ impl Column {
             (from, _) if from.is_text() => self.parse(to, on_failure)?,
             (DataType::Number(number), DataType::String) if !number.is_float() => self.integers_as_text(*number)?,
             (_, DataType::String) => Self::of_strings(self.len(), |row, out| self.write_text(row, Quoting::Raw, out))?,
-            (DataType::Array(_), DataType::Array(element)) => {
+            (DataType::Array(_) | DataType::Map(_), DataType::Array(element) | DataType::Map(element)) => {
                 let (offsets, elements) = self.elements();
                 Self::of_arrays(offsets, elements.cast(element)?)
             }

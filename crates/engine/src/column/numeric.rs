@@ -17,6 +17,11 @@ impl Column {
         let each = |convert: &dyn Fn(usize) -> Converted<i128>| self.convert_rows(to, on_failure, convert);
         match (from, to) {
             (DataType::Uuid, _) | (_, DataType::Uuid | DataType::Nothing) => refuse(ErrorCode::NotImplemented),
+            (DataType::Ipv4, other) | (other, DataType::Ipv4) if other.number().is_none_or(Number::is_float) => {
+                refuse(ErrorCode::NotImplemented)
+            }
+            (_, DataType::Ipv4) if from.integer_sign() == Some(true) => refuse(ErrorCode::NotImplemented),
+            (_, DataType::Ipv4) => Ok(Self::of_numbers(DataType::Ipv4, self.widened::<u32>().into_owned())),
             (DataType::Decimal(_), DataType::Temporal(temporal))
             | (DataType::Temporal(temporal), DataType::Decimal(_))
                 if temporal.scale().is_none() =>

@@ -22,6 +22,7 @@ impl Column {
             DataType::Decimal(decimal) => each(&|text| parse_decimal(text, decimal.full())),
             DataType::Temporal(temporal) => each(&|text| parse_temporal(text, *temporal)),
             DataType::Uuid => each(&|text| parse_uuid(text).ok_or(ErrorCode::CannotParseUuid)),
+            DataType::Ipv4 => each(&|text| parse_ipv4(text).ok_or(ErrorCode::CannotParseText)),
             DataType::Enum(members) => each(&|text| parse_member(text, members)),
             _ => Err(Error::unsupported(format_args!("reading {to} from a string"))),
         }
@@ -89,6 +90,13 @@ fn parse_uuid(text: &str) -> Option<i128> {
     let mut digits = text.chars().filter(|&digit| !is_grouped || digit != '-');
     let written = digits.try_fold(0u128, |value, digit| Some(value << 4 | u128::from(digit.to_digit(16)?)))?;
     (is_grouped || text.len() == 32).then_some(written.rotate_left(64) as i128)
+}
+
+/// Unlike the standard library, ClickHouse allows zeros before each number.
+fn parse_ipv4(text: &str) -> Option<i128> {
+    let address =
+        text.split('.').try_fold(0, |address: u32, part| Some(address << 8 | u32::from(part.parse::<u8>().ok()?)));
+    address.filter(|_| text.split('.').count() == 4 && !text.contains('+')).map(i128::from)
 }
 
 /// A member's name, or else its value.

@@ -1,6 +1,7 @@
 //! Values as ClickHouse prints them.
 
 use std::io::Write;
+use std::net::Ipv4Addr;
 
 use arrow_array::cast::AsArray;
 
@@ -51,6 +52,21 @@ impl Column {
                 quoted(quoting, out, |out| write_temporal(self.integer(row), *temporal, out))
             }
             DataType::Uuid => quoted(quoting, out, |out| write_uuid(self.integer(row), out)),
+            DataType::Ipv4 => quoted(quoting, out, |out| {
+                write!(out, "{}", Ipv4Addr::from(self.values::<u32>()[row])).expect("writing to memory cannot fail")
+            }),
+            DataType::Map(_) => {
+                let entries = self.slice(row..row + 1).elements().1;
+                let fields = entries.fields();
+                out.push(b'{');
+                for index in 0..entries.len() {
+                    out.extend((index > 0).then_some(b','));
+                    fields[0].write_text(index, Quoting::Quoted, out);
+                    out.push(b':');
+                    fields[1].write_text(index, Quoting::Quoted, out);
+                }
+                out.push(b'}');
+            }
             DataType::Enum(members) => {
                 write_string(members.name_of(self.integer(row)).unwrap_or_default().as_bytes(), quoting, out)
             }

@@ -42,7 +42,10 @@ impl Arguments {
     }
 
     pub fn number(&self, index: usize) -> Result<Number> {
-        self.plain(index).number().ok_or_else(|| self.illegal())
+        match self.plain(index) {
+            DataType::Ipv4 => Ok(Number::UInt32),
+            other => other.number().ok_or_else(|| self.illegal()),
+        }
     }
 
     /// A number, or the days or seconds that a Date or a DateTime counts.
@@ -67,7 +70,7 @@ impl Arguments {
     }
 
     pub fn integer(&self, index: usize) -> Result<Number> {
-        self.plain(index).number().filter(|number| !number.is_float()).ok_or_else(|| self.illegal())
+        self.number(index).ok().filter(|number| !number.is_float()).ok_or_else(|| self.illegal())
     }
 
     /// Checks that all the arguments from `first` on are integers.

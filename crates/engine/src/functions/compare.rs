@@ -84,7 +84,8 @@ fn compare(mut args: Arguments, accepts: Accepts) -> Result<Expr> {
             let fields = left.len();
             return compare_tuples(args, accepts, fields);
         }
-        [DataType::Array(_), DataType::Array(_)] if common_type_of(&args.exprs).is_ok() => {}
+        [DataType::Array(_), DataType::Array(_)] | [DataType::Map(_), DataType::Map(_)]
+            if common_type_of(&args.exprs).is_ok() => {}
         [left, right] if left != right && !left.is_text() && !right.is_text() => {
             return Err(args.illegal());
         }

@@ -53,6 +53,7 @@ pub(super) const FUNCTIONS: &[Function] = functions_with_conversions! {
         DateTime 1..=3 => Target::Named("DateTime"),
         DateTime64 2..=3 => Target::Named("DateTime64"),
         UUID 1..=1 => Target::Other(DataType::Uuid),
+        IPv4 1..=1 => Target::Other(DataType::Ipv4),
     ]
     strict(&["toFixedString"], 2..=2, |args| convert(args, Target::Named("FixedString"), to)),
     strict(&["toString"], 1..=2, |args| {
@@ -60,6 +61,14 @@ pub(super) const FUNCTIONS: &[Function] = functions_with_conversions! {
             return Err(args.illegal());
         }
         to(args, DataType::String)
+    }),
+    strict(&["IPv4NumToString", "INET_NTOA"], 1..=1, |args| match args.integer(0)? {
+        Number::UInt64 => Err(args.illegal()),
+        _ => args.call("toString", [&args.call("toIPv4", [&args[0]])?]),
+    }),
+    strict(&["IPv4StringToNum", "INET_ATON"], 1..=1, |args| {
+        args.string(0)?;
+        args.call("toUInt32", [&args.call("toIPv4", [&args[0]])?])
     }),
     strict(&["DATE"], 1..=2, |args| super::call("toDate", args.exprs, args.span)),
     null_aware(&["accurateCast"], 2..=2, accurate_cast),

@@ -14,6 +14,7 @@ mod hash;
 mod inspect;
 mod kernel;
 mod logic;
+mod map;
 mod math;
 mod readable;
 #[cfg(test)]
@@ -85,7 +86,7 @@ const FAMILIES: &[(&str, &[&[Function]])] = &[
     ("Readable numbers", &[readable::FUNCTIONS]),
     ("Arrays", array::PLAIN),
     ("Arrays, with a lambda", &[array::WITH_LAMBDA]),
-    ("Tuples", &[tuple::FUNCTIONS]),
+    ("Tuples and maps", &[tuple::FUNCTIONS, map::FUNCTIONS]),
     ("Hashes", &[hash::FUNCTIONS]),
     ("Inspecting", &[inspect::FUNCTIONS]),
 ];

@@ -18,12 +18,15 @@ fn supertype(types: &[&DataType]) -> Option<DataType> {
     let common = match plain.first() {
         None => DataType::Nothing,
         Some(&first) if plain.iter().all(|each| each.is_alike(first)) => first.clone(),
-        Some(DataType::Array(_)) => {
-            let elements = plain.iter().map(|each| match each {
-                DataType::Array(element) => Some(&**element),
+        Some(first @ (DataType::Array(_) | DataType::Map(_))) => {
+            let elements = plain.iter().map(|each| match (first, each) {
+                (DataType::Array(_), DataType::Array(element)) | (DataType::Map(_), DataType::Map(element)) => {
+                    Some(&**element)
+                }
                 _ => None,
             });
-            DataType::array_of(supertype(&elements.collect::<Option<Vec<_>>>()?)?)
+            let element = Rc::new(supertype(&elements.collect::<Option<Vec<_>>>()?)?);
+            if matches!(first, DataType::Map(_)) { DataType::Map(element) } else { DataType::Array(element) }
         }
         Some(DataType::Tuple(first)) => {
             let field = |index| {

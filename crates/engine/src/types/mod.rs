@@ -11,6 +11,7 @@ mod temporal;
 
 use std::rc::Rc;
 
+use crate::error::{ErrorCode, Result};
 pub(crate) use common::common_type;
 pub use decimal::Decimal;
 pub(crate) use decimal::power_of_ten;
@@ -33,11 +34,14 @@ pub enum DataType {
     Interval(Unit),
     Enum(Rc<Enum>),
     Uuid,
+    Ipv4,
     String,
     /// Held as strings of this many bytes.
     FixedString(usize),
     Array(Rc<DataType>),
     Tuple(Rc<[DataType]>),
+    /// Held as an array of its entries, which are tuples of a key and a value.
+    Map(Rc<DataType>),
     Nullable(Rc<DataType>),
     /// Held as plain values. It differs from them only in the bytes that the ledger counts.
     LowCardinality(Rc<DataType>),
@@ -69,8 +73,9 @@ impl DataType {
             Self::Interval(_) => Layout::Fixed(Number::Int64),
             Self::Enum(members) => Layout::Fixed(members.number),
             Self::Uuid => Layout::Fixed(Number::Int128),
+            Self::Ipv4 => Layout::Fixed(Number::UInt32),
             Self::String | Self::FixedString(_) => Layout::Bytes,
-            Self::Array(element) => Layout::List(element),
+            Self::Array(element) | Self::Map(element) => Layout::List(element),
             Self::Tuple(fields) => Layout::Struct(fields),
             Self::Nullable(inner) | Self::LowCardinality(inner) => inner.layout(),
         }
@@ -109,9 +114,13 @@ impl DataType {
         }
     }
 
-    /// The same, but an Enum counts as its integer.
+    /// The same, but an Enum or an IPv4 counts as its integer.
     pub(crate) fn number_or_enum(&self) -> Option<Number> {
-        if let Self::Enum(members) = self.plain() { Some(members.number) } else { self.number() }
+        match self.plain() {
+            Self::Enum(members) => Some(members.number),
+            Self::Ipv4 => Some(Number::UInt32),
+            _ => self.number(),
+        }
     }
 
     pub(crate) fn decimal(&self) -> Option<Decimal> {
@@ -195,5 +204,18 @@ impl DataType {
 
     pub(crate) fn array_of(element: Self) -> Self {
         Self::Array(Rc::new(element))
+    }
+
+    pub(crate) fn map_of(key: Self, value: Self) -> Result<Self> {
+        match key.is_nullable() {
+            true => Err(ErrorCode::BadArguments.because(format!("The keys of a Map cannot be {key}"))),
+            false => Ok(Self::Map(Rc::new(Self::Tuple([key, value].into())))),
+        }
+    }
+
+    /// The types of a Map's keys and values.
+    pub(crate) fn key_and_value(&self) -> Option<[&Self; 2]> {
+        let Self::Map(entry) = self else { return None };
+        if let Layout::Struct([key, value]) = entry.layout() { Some([key, value]) } else { None }
     }
 }

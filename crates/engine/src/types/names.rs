@@ -42,11 +42,10 @@ const UNSUPPORTED: &[&str] = &[
     "BFloat16",
     "Decimal256",
     "Dynamic",
-    "IPv",
+    "IPv6",
     "Int128",
     "Int256",
     "JSON",
-    "Map",
     "Nested",
     "Point",
     "SimpleAggregateFunction",
@@ -76,10 +75,12 @@ const SUGGESTIONS: &[&str] = &[
     "Enum8",
     "Enum16",
     "UUID",
+    "IPv4",
     "String",
     "FixedString",
     "Array",
     "Tuple",
+    "Map",
     "Nullable",
     "LowCardinality",
 ];
@@ -112,6 +113,7 @@ impl DataType {
             "Bool" => Ok(Self::Bool),
             "String" => Ok(Self::String),
             "UUID" => Ok(Self::Uuid),
+            "IPv4" => Ok(Self::Ipv4),
             "Date" => Ok(Self::Temporal(Temporal::Date)),
             "Date32" => Ok(Self::Temporal(Temporal::Date32)),
             "Enum" => enumeration(None, &written.arguments),
@@ -126,6 +128,10 @@ impl DataType {
             }
             "Array" => only_inner().map(Self::array_of),
             "Tuple" if !written.arguments.is_empty() => inner_types().map(|fields| Self::Tuple(fields.into())),
+            "Map" => inner_types().and_then(|types| match <[Self; 2]>::try_from(types) {
+                Ok([key, value]) => Self::map_of(key, value),
+                Err(_) => Err(ErrorCode::NumberOfArgumentsDoesntMatch.because("Map takes a key type and a value type")),
+            }),
             "Nullable" => {
                 only_inner().and_then(|inner| wrapped(inner.clone(), inner == *inner.plain())).map(Self::Nullable)
             }
@@ -202,6 +208,8 @@ impl Display for DataType {
                 write!(f, "Enum{}({list})", 8 * members.number.width())
             }
             Self::Uuid => f.write_str("UUID"),
+            Self::Ipv4 => f.write_str("IPv4"),
+            Self::Map(_) => write!(f, "Map({})", Self::list(self.key_and_value().into_iter().flatten())),
             Self::String => f.write_str("String"),
             Self::FixedString(bytes) => write!(f, "FixedString({bytes})"),
             Self::Array(element) => write!(f, "Array({element})"),

@@ -7,7 +7,7 @@ use crate::column::{Column, offsets};
 use crate::error::{ErrorCode, Result};
 use crate::expr::Expr;
 use crate::functions::kernel::{MAX_ELEMENTS, check_elements, reader, row_of};
-use crate::functions::{ANY, Arguments, Function, cast, common_type_of, null_aware, strict};
+use crate::functions::{ANY, Arguments, Function, cast, common_type_of, map, null_aware, strict};
 use crate::types::{DataType, Number, Temporal};
 
 /// `emptyArrayT` for each number type, after the other functions.
@@ -72,6 +72,9 @@ fn array(mut args: Arguments) -> Result<Expr> {
 
 /// Indexes start at 1, and negative ones count from the end. One out of range gives the default value.
 fn array_element(args: Arguments) -> Result<Expr> {
+    if args.plain(0).key_and_value().is_some() {
+        return map::value_at(args);
+    }
     let element = args.element(0)?.without_low_cardinality().clone();
     args.integer(1)?;
     if args[0].as_constant().is_none()
@@ -148,7 +151,7 @@ fn emptiness(mut args: Arguments, of_length: fn(u64) -> u64) -> Result<Expr> {
 
 fn by_length(args: Arguments, result: DataType, of_length: fn(u64) -> u64) -> Result<Expr> {
     let is_string = args.string(0).is_ok();
-    if !is_string {
+    if !is_string && args.plain(0).key_and_value().is_none() {
         args.element(0)?;
     }
     args.returns(result.clone(), move |columns, _| {

@@ -13,7 +13,10 @@ use crate::functions::{ANY, Arguments, Function, null_aware, strict};
 use crate::types::{DataType, Decimal, Number, common_type};
 
 pub(super) const FUNCTIONS: &[Function] = &[
-    null_aware(&["has"], 2..=2, |args| search(args, Answer::Whether)),
+    null_aware(&["has"], 2..=2, |args| match args.plain(0) {
+        DataType::Map(_) => args.call("mapContains", [&args[0], &args[1]]),
+        _ => search(args, Answer::Whether),
+    }),
     null_aware(&["indexOf"], 2..=2, |args| search(args, Answer::Where)),
     null_aware(&["countEqual"], 2..=2, |args| search(args, Answer::HowOften)),
     strict(&["hasAny"], 2..=2, |args| has_several(args, false)),
