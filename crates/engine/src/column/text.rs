@@ -145,14 +145,23 @@ fn write_string(bytes: &[u8], quoting: Quoting, out: &mut Vec<u8>) {
     });
 }
 
-/// The shortest digits that read back the same, with an exponent only for the very large and very small.
-pub(crate) fn write_float<T: Native + std::fmt::Display + std::fmt::LowerExp>(value: T, out: &mut Vec<u8>) {
-    let size = value.as_f64().abs();
-    let ordinary = T::from_f64(1e-6).as_f64()..T::from_f64(1e21).as_f64();
-    let written = match size {
-        _ if size.is_nan() => write!(out, "nan"),
-        _ if size == 0.0 || ordinary.contains(&size) => write!(out, "{value}"),
-        _ => write!(out, "{value:e}"),
+/// The shortest digits that read back the same, with an exponent only for the very large and very small. The standard
+/// library breaks a tie in the last digit the other way.
+pub(crate) fn write_float(value: impl zmij::Float, out: &mut Vec<u8>) {
+    write_shortest(zmij::Buffer::new().format(value), out);
+}
+
+fn write_shortest(text: &str, out: &mut Vec<u8>) {
+    let Some((mantissa, exponent)) = text.split_once('e') else {
+        return out.extend(text.strip_suffix(".0").unwrap_or(text).bytes().map(|byte| byte.to_ascii_lowercase()));
     };
-    written.expect("writing to memory cannot fail");
+    out.extend(mantissa.starts_with('-').then_some(b'-'));
+    let digits = mantissa.bytes().filter(u8::is_ascii_digit);
+    match exponent.parse::<i32>().unwrap_or_default() {
+        exponent @ -6..0 => out.extend(b"0.00000"[..(1 - exponent) as usize].iter().copied().chain(digits)),
+        exponent @ 0..21 => out.extend(digits.chain(std::iter::repeat(b'0')).take(exponent as usize + 1)),
+        exponent => {
+            write!(out, "{}e{exponent}", mantissa.trim_start_matches('-')).expect("writing to memory cannot fail")
+        }
+    }
 }

@@ -216,6 +216,9 @@ fn is_not_distinct_from(mut args: Arguments) -> Result<Expr> {
 
 /// NULL and NaN are passed over, unless there is nothing else.
 fn extreme(mut args: Arguments, wanted: Ordering) -> Result<Expr> {
+    if args.len() == 2 && args.either(DataType::is_float) {
+        args.decimals_to_floats()?;
+    }
     let result = common_type_of(&args.exprs)?.without_low_cardinality().clone();
     args.exprs = args.exprs.iter().map(|expr| cast(expr, &result, args.span)).collect::<Result<_>>()?;
     args.returns(result, move |columns, rows| {

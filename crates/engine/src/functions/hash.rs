@@ -1,5 +1,6 @@
 //! Hash functions, equal to ClickHouse's to the bit.
 
+use murmur3::{murmur3_32_of_slice, murmur3_x64_128_of_slice};
 use naive_cityhash::cityhash64;
 use siphasher::sip::SipHasher24;
 use xxhash_rust::{xxh32::xxh32, xxh64::xxh64};
@@ -19,6 +20,9 @@ pub(super) const FUNCTIONS: &[Function] = &[
     strict(&["sipHash64"], 0..=ANY, |args| of_anything(args, &SIP_64)),
     strict(&["xxHash32"], 0..=ANY, |args| of_anything(args, &XX_32)),
     strict(&["xxHash64"], 0..=ANY, |args| of_anything(args, &XX_64)),
+    strict(&["murmurHash3_32"], 0..=ANY, |args| of_anything(args, &MURMUR_32)),
+    strict(&["murmurHash3_64"], 0..=ANY, |args| of_anything(args, &MURMUR_64)),
+    strict(&["halfMD5"], 0..=ANY, |args| of_anything(args, &HALF_MD5)),
     strict(&["MD5"], 1..=1, |args| {
         args.string(0)?;
         args.returns(DataType::FixedString(16), |columns, rows| {
@@ -79,6 +83,25 @@ const SIP_64: Algorithm = Algorithm {
     combine: |first, second| SipHasher24::new().hash([first, second].map(u64::to_le_bytes).as_flattened()),
 };
 
+const MURMUR_32: Algorithm = Algorithm { of_bytes: |bytes| murmur3_32_of_slice(bytes, 0).into(), ..XX_32 };
+const MURMUR_64: Algorithm = Algorithm {
+    of_bytes: |bytes| {
+        let wide = murmur3_x64_128_of_slice(bytes, 0);
+        (wide ^ wide >> 64) as u64
+    },
+    combine: |first, second| int_hash_64(first) ^ second,
+    ..XX_64
+};
+const HALF_MD5: Algorithm = Algorithm {
+    of_bytes: half_md5,
+    combine: |first, second| half_md5([first, second].map(u64::to_le_bytes).as_flattened()),
+    ..XX_64
+};
+
+fn half_md5(bytes: &[u8]) -> u64 {
+    (u128::from_be_bytes(md5::compute(bytes).0) >> 64) as u64
+}
+
 /// CityHash's `Hash128to64`, which its crate keeps private.
 fn city_combine(first: u64, second: u64) -> u64 {
     const FACTOR: u64 = 0x9DDF_EA08_EB38_2D69;
@@ -116,7 +139,10 @@ impl Algorithm {
                 return hashes;
             }
             Layout::Fixed(number)
-                if self.has_integer_shortcut && number.width() <= 8 && column.data_type.scale().is_none() =>
+                if self.has_integer_shortcut
+                    && number.width() <= 8
+                    && column.data_type.scale().is_none()
+                    && column.data_type.interval().is_none() =>
             {
                 column.raw_bits().iter().map(|&bits| int_hash_64(bits)).collect()
             }

@@ -76,7 +76,7 @@ const FAMILIES: &[(&str, &[&[Function]])] = &[
     ("Rounding and maths", &[round::FUNCTIONS, math::FUNCTIONS]),
     ("Comparison and logic", &[compare::FUNCTIONS, logic::FUNCTIONS]),
     ("Conditions and NULL", &[conditional::FUNCTIONS]),
-    ("Conversion", &[convert::FUNCTIONS]),
+    ("Conversion", &[convert::FUNCTIONS, convert::checked::FUNCTIONS]),
     ("Parts of dates", date::PARTS),
     ("Rounding dates", date::ROUNDING),
     ("Date arithmetic", date::ARITHMETIC),

@@ -77,9 +77,10 @@ fn search(mut args: Arguments, answer: Answer) -> Result<Expr> {
             (0..rows).map(of_row).collect()
         } else {
             let order = comparator(&arrays.elements, wanted);
-            (0..rows)
-                .map(|row| answer.of(arrays.span(row), |index| order(index, row_of(wanted.len(), row)).is_eq()))
-                .collect()
+            let floats = wanted.data_type.is_float().then(|| wanted.as_floats());
+            let is_nan = |row: usize| floats.as_ref().is_some_and(|floats| floats[row].is_nan());
+            let equal = |index, row| order(index, row).is_eq() && !is_nan(row);
+            (0..rows).map(|row| answer.of(arrays.span(row), |index| equal(index, row_of(wanted.len(), row)))).collect()
         };
         Ok(Column::narrowed(result.clone(), answers))
     })

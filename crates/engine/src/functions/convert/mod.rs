@@ -1,15 +1,18 @@
 //! Conversions between types.
 
+pub(super) mod checked;
+
 use std::rc::Rc;
 
 use joinscope_sql::Span;
 use joinscope_sql::ast::Literal;
 
+use self::checked::{or_null, or_zero, to_or_default};
 use super::{Arguments, Function, null_aware, strict};
-use crate::column::{Column, Quoting};
-use crate::error::{At, Error, ErrorCode, Result};
+use crate::column::Column;
+use crate::error::{At, Result};
 use crate::expr::{Body, Call, Expr};
-use crate::types::{DataType, Number, Temporal, common_type};
+use crate::types::{DataType, Layout, Number, Temporal, common_type};
 
 /// `toT`, `toTOrNull`, `toTOrZero` and `toTOrDefault` for each type, then the other functions.
 macro_rules! functions_with_conversions {
@@ -70,14 +73,12 @@ pub(super) const FUNCTIONS: &[Function] = functions_with_conversions! {
         args.string(0)?;
         args.call("toUInt32", [&args.call("toIPv4", [&args[0]])?])
     }),
-    strict(&["DATE"], 1..=2, |args| super::call("toDate", args.exprs, args.span)),
-    null_aware(&["accurateCast"], 2..=2, accurate_cast),
-    null_aware(&["accurateCastOrNull"], 2..=2, |args| accurate_or_null(&args, &named_type(&args, 1)?)),
-    null_aware(&["accurateCastOrDefault"], 2..=3, |args| or_default(&args, &named_type(&args, 1)?, args.exprs.get(2))),
-    strict(&["defaultValueOfTypeName"], 1..=1, |args| Ok(Expr::constant(Column::defaults(&named_type(&args, 0)?, 1)))),
-    strict(&["toBool"], 1..=1, |args| to(args, DataType::Bool)),
+    strict(&["reinterpretAsUUID"], 1..=1, |args| reinterpret(args, DataType::Uuid)),
+    strict(&["reinterpretAsUInt32"], 1..=1, |args| reinterpret(args, DataType::Number(Number::UInt32))),
+    strict(&["reinterpretAsUInt64"], 1..=1, |args| reinterpret(args, DataType::UINT64)),
     null_aware(&["toNullable"], 1..=1, |args| cast(&args[0], &args[0].data_type.nullable(), args.span)),
     null_aware(&["toLowCardinality"], 1..=1, to_low_cardinality),
+    strict(&["DATE"], 1..=2, |args| super::call("toDate", args.exprs, args.span)),
 };
 
 /// `CAST(value AS to)`.
@@ -149,85 +150,23 @@ fn target_type(args: &Arguments, target: Target) -> Result<DataType> {
 
 pub(super) fn to(args: Arguments, result: DataType) -> Result<Expr> {
     check_convertible(args.plain(0), &result)?;
-    args.returns(result.clone(), move |columns, _| columns[0].cast(&result))
+    // A Nullable string that is no such value gives NULL.
+    let target = result.nullable_if(args[0].data_type.is_nullable());
+    args.returns(result, move |columns, _| columns[0].cast(&target))
 }
 
-fn or_null(args: Arguments, result: DataType) -> Result<Expr> {
-    args.string(0)?;
-    to(args, result.nullable())
-}
-
-fn or_zero(args: Arguments, result: DataType) -> Result<Expr> {
-    args.string(0)?;
-    let zero = zero_of(&result)?;
-    args.returns(result.clone(), move |columns, rows| {
-        let parsed = columns[0].cast(&result.nullable())?;
-        let sources = (0..rows).map(|row| if parsed.is_null(row) { rows } else { row } as u32);
-        Column::concat(&[&parsed, &zero])?.take(&sources.collect())
-    })
-}
-
-fn zero_of(data_type: &DataType) -> Result<Column> {
-    match data_type {
-        DataType::Temporal(Temporal::Date32) => Column::of_string("1900-01-01").cast(data_type),
-        _ => Ok(Column::defaults(data_type, 1)),
-    }
-}
-
-/// The default comes last, after the type's parameters.
-fn to_or_default(mut args: Arguments, target: Target) -> Result<Expr> {
-    let parameters = match target {
-        Target::Named("DateTime") => usize::from(args.len() > 1 && args.plain(1).is_text()),
-        Target::Named(_) => 1 + usize::from(args.len() > 2 && args.plain(2).is_text()),
-        Target::Number(_) | Target::Other(_) => 0,
-    };
-    super::check_arity(args.name, &(1 + parameters..=2 + parameters), args.len())?;
-    let default = args.exprs.split_off(1 + parameters);
-    or_default(&args, &target_type(&args, target)?, default.first())
-}
-
-fn or_default(args: &Arguments, result: &DataType, default: Option<&Expr>) -> Result<Expr> {
-    let default = match default {
-        None => Expr::constant(zero_of(result)?),
-        Some(default) if default.data_type == *result => default.clone(),
-        Some(default) => {
-            let message = format!("The default must be of type {result}, not {}", default.data_type);
-            return Err(ErrorCode::BadArguments.because(message));
-        }
-    };
-    args.call("ifNull", [&accurate_or_null(args, result)?, &default])
-}
-
-fn named_type(args: &Arguments, index: usize) -> Result<DataType> {
-    let name = args.constant_text(index, "The type")?;
-    // The spans point into the string, not into the script.
-    let parsed = joinscope_sql::parse_type(&name).map_err(Error::from).and_then(|name| DataType::from_name(&name));
-    parsed.map_err(|error| Error { span: None, ..error })
-}
-
-fn accurate_or_null(args: &Arguments, result: &DataType) -> Result<Expr> {
-    if result.is_composite() {
+/// The first bytes of a string or a number, with zeros for those that it lacks.
+fn reinterpret(args: Arguments, result: DataType) -> Result<Expr> {
+    if args.plain(0).is_composite() {
         return Err(args.illegal());
     }
-    check_convertible(args.plain(0), result.plain())?;
-    if result.decimal().is_some() && args.plain(0).is_float() {
-        // Unlike IN, this lets a float lose digits. Few have an exact decimal form.
-        let (args, result) = (Arguments { exprs: vec![args[0].clone()], strict: true, ..*args }, result.nullable());
-        return args.returns(result.clone(), move |columns, _| columns[0].cast_where_possible(&result));
-    }
-    cast_or_null(&args[0], result, args.span)
-}
-
-fn accurate_cast(args: Arguments) -> Result<Expr> {
-    let result = named_type(&args, 1)?;
-    check_convertible(&args[0].data_type, &result)?;
-    args.returns(result.clone(), move |columns, _| {
-        let (values, converted) = (&columns[0], columns[0].cast(&result)?);
-        let Some(row) = (!&values.cast_exactly(&result)?.1).set_indices().find(|&row| !values.is_null(row)) else {
-            return Ok(converted);
+    args.returns(result.clone(), move |columns, rows| {
+        let word = |bytes: &[u8]| bytes.iter().take(16).rev().fold(0i128, |word, &byte| word << 8 | i128::from(byte));
+        let words = match columns[0].data_type.layout() {
+            Layout::Fixed(number) => columns[0].value_bytes().chunks(number.width()).map(word).collect(),
+            _ => (0..rows).map(|row| word(columns[0].strings().value(row))).collect(),
         };
-        let code = if values.data_type.is_text() { ErrorCode::CannotParseText } else { ErrorCode::CannotConvertType };
-        Err(code.because(format!("{result} cannot hold {} exactly", values.short_text(row, Quoting::Quoted, 100))))
+        Ok(Column::narrowed(result.clone(), words))
     })
 }
 
