@@ -48,7 +48,9 @@ impl Lengths {
         match data_type {
             DataType::Nullable(inner) => 1 + self.value_bytes(inner),
             DataType::LowCardinality(inner) if inner.fixed_width().is_some() => self.value_bytes(inner),
-            DataType::LowCardinality(inner) | DataType::Array(inner) => 8 + self.value_bytes(inner),
+            DataType::LowCardinality(inner) | DataType::Array(inner) | DataType::Map(inner) => {
+                8 + self.value_bytes(inner)
+            }
             DataType::Tuple(fields) => fields.iter().map(|field| self.value_bytes(field)).sum(),
             other => other.fixed_width().map_or(8 + self.string, |width| width as u64),
         }
@@ -83,6 +85,9 @@ pub(crate) fn column(data_type: &DataType, rows: usize, lengths: Lengths, rng: &
                 total
             })?;
             Column::of_arrays(offsets, column(element, total, lengths.inside_array(), rng)?)
+        }
+        DataType::Map(entry) => {
+            column(&DataType::Array(entry.clone()), rows, lengths.inside_array(), rng)?.retyped(data_type)
         }
         DataType::Tuple(fields) => {
             let fields = fields.iter().map(|field| column(field, rows, lengths, rng));

@@ -26,7 +26,7 @@ fn functions() -> String {
         });
         (title, entries.collect::<Vec<_>>().join(", "))
     });
-    let of_binder = [("Others", bind::function_names())].into_iter().map(|(title, names)| (title, quoted(names)));
+    let of_binder = bind::function_families().into_iter().map(|(title, names)| (title, quoted(names)));
     table("| Family | Functions |", scalar.chain(of_binder).chain([("Aggregates", quoted(aggregates::names()))]))
 }
 

@@ -1,0 +1,21 @@
+-- Arrays and maps, as constants and as columns.
+CREATE TABLE t (a Array(Int16), b Array(Nullable(UInt8)), s Array(String), n Int8, m Map(String, UInt32)) ENGINE = Memory;
+INSERT INTO t VALUES ([3, 1, 2, 1], [1, NULL, 1], ['b', 'a', 'b'], 1, map('a', 1, 'b', 2)), ([], [], [], -2, map()), ([-1, 300], [NULL], ['x'], 2, map('x', 7));
+SELECT has(a, n), has(b, NULL), has([1, 2], n), has([toUInt64(1)], n), indexOf(s, 'a'), indexOf(b, NULL), countEqual(a, 1), hasAny(a, b), hasAny(s, ['x', 'y']), hasAll(a, [1, 2]), hasAll(b, []) FROM t;
+SELECT arrayDistinct(a), arrayDistinct(b), arrayUniq(b), arrayUniq(s), arrayEnumerate(s), arrayEnumerateUniq(s), arrayIntersect(a, [1, 3, 300]), arrayIntersect(b, [1, NULL]) FROM t;
+SELECT arrayConcat(a, b, [n]), concat(s, ['z']), arrayPushBack(a, NULL), arrayPushFront(s, 'z'), arrayPopBack(a), arrayPopFront(a), arraySlice(a, n), arraySlice(a, n, 2), arraySlice([1, 2, 3], NULL, n), reverse(s) FROM t;
+SELECT arrayFlatten([a, [], [n]]), arrayFlatten([[s], [s]]), arrayZip(a, arrayEnumerate(a)), arrayWithConstant(abs(n), s), a[n], b[n], ['x', 'y'][n], emptyArrayString(), toTypeName(emptyArrayUInt64()) FROM t;
+SELECT arraySort(a), arrayReverseSort(b), arraySort(x -> -x * n, a), arrayReverseSort(s), arraySort([1, nan, NULL, -inf]), arrayMin(a), arrayMax(s), arrayMax(x -> x % 3, a), arrayMin(b) FROM t;
+SELECT arraySum(a), arraySum(x -> x / 2, a), arraySum(x -> toDecimal32(x, 1), a), arrayAvg(a), arrayCumSum(a), arrayFirst(x -> x < 3, a), arrayLast(x -> x != 'b', s), arrayFirstIndex(x -> x = n, a), arrayCount(x -> x > 1, a) AS c, toTypeName(c) FROM t;
+SELECT m, m['a'], m[s[1]], mapKeys(m), mapValues(m), mapContains(m, 'x'), has(m, 'b'), length(m), empty(m), m = map('x', 7), mapFromArrays(s, arrayEnumerate(s)), toTypeName(map(n, s)), toString(m) FROM t;
+SELECT l.n, r.m FROM t AS l LEFT JOIN t AS r ON l.m['b'] = toUInt32(r.n);
+SELECT a[0] FROM t;
+SELECT arrayZip(a, s) FROM t;
+SELECT hasAny(a, s) FROM t;
+SELECT arraySum(b) FROM t;
+SELECT arraySum(s) FROM t;
+SELECT arrayWithConstant(n, 1) FROM t;
+SELECT range(n) FROM t;
+SELECT map('a');
+SELECT map(NULL, 1);
+SELECT m[1] FROM t;

@@ -1,0 +1,22 @@
+-- Building, cutting, searching and replacing.
+CREATE TABLE t (s String, part String, n Int8, maybe Nullable(String), low LowCardinality(String)) ENGINE = Memory;
+INSERT INTO t VALUES ('abcabc', 'bc', 2, 'a,b', 'x'), ('  héllo Wörld ', 'ö', -3, NULL, 'y'), ('', '', 0, '', ''), ('a,b,,100%', ',', 7, 'q', 'x');
+SELECT concat(s, n, maybe), concatWithSeparator('-', s, n), CONCAT_WS('', low, low), format('{1} {{}} {0}', s, n), format('{}:{}', low, maybe), arrayStringConcat([s, maybe, part], '|'), arrayStringConcat([n, 1]) FROM t;
+SELECT leftPad(toString(n), 4, '0'), rightPad(part, 5, 'xy'), lpad(low, 3), leftPadUTF8(s, 5), rightPadUTF8(part, 4, 'é'), space(n), repeat(part, n) FROM t;
+SELECT lengthUTF8(s), left(s, n), right(s, n), leftUTF8(s, 4), rightUTF8(s, 5), substringUTF8(s, 3, n), substringIndex(s, ',', n), trimBoth(s), trimLeft(s, ' a'), rtrim(s) FROM t;
+SELECT splitByChar(',', s), splitByChar(',', s, 2), splitByString('bc', s), splitByString('', low), splitByChar(',', maybe) FROM t;
+SELECT lowerUTF8(s), upperUTF8(s), initcap(low), reverse(low), reverseUTF8(s), ascii(s), char(65 + n, 66), hex(n), bin(n), unhex(hex(s)), hex(toDate(300)), hex(1.5), toTypeName(trimBoth(low)) FROM t;
+SELECT position(s, part), position(s, part, 3), positionUTF8(s, part), positionCaseInsensitive(s, 'B'), locate(part, s), countSubstrings(s, part), replaceAll(s, part, '<>'), replaceOne(s, part, ''), replace(maybe, 'a', s) FROM t;
+SELECT s LIKE '%', s LIKE 'a%c', s LIKE '%h_llo%', s LIKE '%\\%', s LIKE '%b%b%', s NOT LIKE '', s ILIKE '%WÖ%', s NOT ILIKE 'A%', s LIKE concat('%', part), maybe LIKE '_' FROM t;
+SELECT match(s, '^a.*c$'), match(s, part), extract(s, '[0-9]+'), extract(s, 'a(.)'), extractAll(s, '[a-c]+'), replaceRegexpAll(s, '(a)(b)', '\\2\\1'), replaceRegexpAll(maybe, 'b*', '-'), replaceRegexpOne(s, '\\s+', '') FROM t;
+SELECT toIPv4('1.2.3.4') AS ip, toUInt32(ip), toIPv4(16909060) = ip, ip = '1.2.3.4', [ip], ip + 1, toIPv4OrNull('1.2.3'), IPv4NumToString(1), IPv4StringToNum('0.0.1.0');
+SELECT format('{} {}', s) FROM t;
+SELECT format('{} {0}', s) FROM t;
+SELECT leftPad(s, n) FROM t;
+SELECT leftPad(s, 10000000) FROM t;
+SELECT splitByChar(', ', s) FROM t;
+SELECT splitByChar(part, s) FROM t;
+SELECT s LIKE 'a\\' FROM t;
+SELECT match(s, '(') FROM t;
+SELECT replaceRegexpAll(s, '(b)', '\\2') FROM t;
+SELECT trimBoth(n) FROM t;
