@@ -1,8 +1,9 @@
--- 24.8 wants an ORDER BY, even an empty one.
+-- 24.8 wants an ORDER BY, even an empty one, and has no EXPLAIN ANALYZE.
 CREATE TABLE a (x UInt8) ENGINE = MergeTree;
 CREATE TABLE a AS SELECT 1 AS x;
 CREATE TABLE a ORDER BY () AS SELECT 1 AS x;
 CREATE TABLE b AS a;
 CREATE TABLE c (x UInt8 PRIMARY KEY);
 INSERT INTO b SELECT * FROM a;
+EXPLAIN ANALYZE SELECT * FROM b;
 SELECT * FROM b

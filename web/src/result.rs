@@ -18,7 +18,11 @@ pub fn ResultView(session: Session, #[prop(into)] on_pick: Callback<usize>) -> i
         None => view! { <p class="empty">"There is no result, because no query finished."</p> }.into_any(),
     };
     let output = move || {
-        let replay = session.player.replay.get().filter(|replay| replay.trace.zoom == Zoom::Rows)?;
+        let replay = session
+            .player
+            .replay
+            .get()
+            .filter(|replay| replay.trace.zoom == Zoom::Rows && replay.trace.grouping.is_none())?;
         Some(join_rows(&replay, on_pick))
     };
     view! { <div class="results">{result}{output}</div> }

@@ -92,6 +92,12 @@ impl Run<'_> {
     }
 
     async fn explain(&mut self, query: &Query, options: &[Setting], analyze: bool) -> Result<()> {
+        let profile = self.context.profile;
+        if analyze && !profile.has_explain_analyze {
+            return Err(
+                ErrorCode::SyntaxError.because(format!("ClickHouse {} has no EXPLAIN ANALYZE", profile.version))
+            );
+        }
         let plan = self.plan(query)?;
         let mut lines = plan::explain(&plan, options)?;
         if analyze {
