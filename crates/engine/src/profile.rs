@@ -48,6 +48,10 @@ pub(crate) struct Profile {
     pub min_share_to_skip: f64,
     pub has_correlated_subqueries: bool,
     pub has_lag_and_lead: bool,
+    /// Whether `joined_subquery_requires_alias` is enforced.
+    pub requires_alias_in_join: bool,
+    /// Whether a list after IN may hold more than constants.
+    pub takes_varying_in_lists: bool,
     pub has_explain_analyze: bool,
     /// Whether `parallel_hash` is only another name for `hash`, whose layout the planner picks.
     pub plans_hash_layout: bool,
@@ -110,6 +114,8 @@ const V24_8: Profile = Profile {
     min_share_to_skip: 0.5,
     has_correlated_subqueries: false,
     has_lag_and_lead: false,
+    requires_alias_in_join: true,
+    takes_varying_in_lists: false,
     has_explain_analyze: false,
     plans_hash_layout: false,
     takes_any_join_condition: false,
@@ -189,6 +195,8 @@ const V26_12: Profile = Profile {
     min_share_to_skip: 0.0,
     has_correlated_subqueries: true,
     has_lag_and_lead: true,
+    requires_alias_in_join: false,
+    takes_varying_in_lists: true,
     has_explain_analyze: true,
     plans_hash_layout: true,
     takes_any_join_condition: true,

@@ -53,7 +53,9 @@ fn headline(plan: &PlanReport, has_failed: bool) -> String {
     };
     let figures = node.figures;
     let costs = [("reads", figures.bytes_read), ("holds", figures.peak_bytes), ("spills", figures.spilled_bytes)];
-    let costs =
-        costs.iter().filter(|(_, bytes)| *bytes > 0).map(|(verb, bytes)| format!("{verb} {}", units::bytes(*bytes)));
+    let costs = costs
+        .iter()
+        .filter(|(_, bytes)| *bytes * 20 > figures.cost_bytes())
+        .map(|(verb, bytes)| format!("{verb} {}", units::bytes(*bytes)));
     format!("{lead} costliest step is {step}: it {}.", costs.collect::<Vec<_>>().join(" and "))
 }

@@ -7,7 +7,7 @@ use leptos::prelude::*;
 use super::pointing::pointing_at;
 use crate::stage::side_class;
 
-/// The edge with the most rows is this thick, and one with none is still there.
+/// An edge with no rows is still there. The widest stands for the most rows that any step reads or makes.
 const EDGE_PX: (f64, f64) = (1.5, 30.0);
 
 pub struct Tree<'a> {
@@ -26,7 +26,8 @@ impl<'a> Tree<'a> {
         for node in &plan.nodes {
             leaves.push(node.inputs.iter().map(|&input| leaves[input]).sum::<usize>().max(1));
         }
-        let most_rows = plan.nodes.iter().map(|node| node.figures.rows).max().unwrap_or(0).max(1);
+        let most_rows =
+            plan.nodes.iter().map(|node| node.figures.rows.max(node.figures.rows_read)).max().unwrap_or(0).max(1);
         Self { plan, query, on_watch, costliest: plan.costliest(), most_rows, leaves }
     }
 
@@ -96,9 +97,12 @@ impl<'a> Tree<'a> {
 }
 
 fn figures(counted: &NodeFigures) -> Vec<(String, String)> {
-    let rows = if counted.rows == 1 { "row" } else { "rows" };
-    let mut figures =
-        vec![(units::count(counted.rows), rows.to_owned()), (units::bytes(counted.bytes), "out".to_owned())];
+    let rows = match counted.rows {
+        rows if rows < counted.rows_read => format!("of {}", units::count_of(counted.rows_read, "row")),
+        1 => "row".to_owned(),
+        _ => "rows".to_owned(),
+    };
+    let mut figures = vec![(units::count(counted.rows), rows), (units::bytes(counted.bytes), "out".to_owned())];
     if counted.bytes_stored > 0 {
         let has_skipped = counted.bytes_read < counted.bytes_stored / 100 * 99;
         let of_all = if has_skipped { format!(" of {}", units::bytes(counted.bytes_stored)) } else { String::new() };

@@ -41,6 +41,15 @@ impl<'a> Binder<'a> {
                 constraint
             }
             JoinConstraint::Using(columns) => {
+                if let Some((_, twice)) = columns
+                    .iter()
+                    .enumerate()
+                    .find(|(at, each)| columns[..*at].iter().any(|other| other.name == each.name))
+                {
+                    return Err(ErrorCode::BadArguments
+                        .because(format!("USING names {} twice", twice.name))
+                        .at(twice.span));
+                }
                 let only_matches = kind == JoinKind::Inner || strictness == Strictness::Semi;
                 let mut keys = columns
                     .iter()

@@ -75,6 +75,7 @@ settings! {
         join_algorithm: AlgorithmList = AlgorithmList::default(),
         join_default_strictness: DefaultStrictness = DefaultStrictness::ALL,
         join_use_nulls: bool = false,
+        joined_subquery_requires_alias: bool = true,
         join_any_take_last_row: bool = false,
         any_join_distinct_right_table_keys: bool = false,
         allow_experimental_join_condition: bool = false,
