@@ -22,7 +22,7 @@ impl Column {
             DataType::Decimal(decimal) => each(&|text| parse_decimal(text, decimal.full())),
             DataType::Temporal(temporal) => each(&|text| parse_temporal(text, *temporal)),
             DataType::Uuid => each(&|text| parse_uuid(text).ok_or(ErrorCode::CannotParseUuid)),
-            DataType::Ipv4 => each(&|text| parse_ipv4(text).ok_or(ErrorCode::CannotParseText)),
+            DataType::Ipv4 => each(&|text| parse_ipv4(text).ok_or(ErrorCode::CannotParseIpv4)),
             DataType::Enum(members) => each(&|text| parse_member(text, members)),
             _ => Err(Error::unsupported(format_args!("reading {to} from a string"))),
         }

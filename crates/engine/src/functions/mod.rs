@@ -31,7 +31,7 @@ use self::call::Arguments;
 pub(crate) use self::compare::{check_comparable, read_as};
 pub(crate) use self::convert::{cast, cast_or_null, common_type_of};
 pub(crate) use self::logic::{all_of, check_condition};
-use crate::error::{At, ErrorCode, Result};
+use crate::error::{At, Error, ErrorCode, Result};
 use crate::expr::Expr;
 use crate::{aggregates, bind};
 
@@ -45,10 +45,10 @@ struct Function {
 }
 
 impl Function {
-    /// Its names, less those that differ from the first only in letter case.
-    fn spellings(&self) -> impl Iterator<Item = &'static str> {
+    /// Its other names, less those that differ from the first only in letter case.
+    fn aliases(&self) -> impl Iterator<Item = &'static str> {
         let name = self.names[0];
-        [name].into_iter().chain(self.names.iter().copied().filter(move |alias| !alias.eq_ignore_ascii_case(name)))
+        self.names.iter().copied().filter(move |alias| !alias.eq_ignore_ascii_case(name))
     }
 }
 
@@ -97,14 +97,21 @@ fn all() -> impl Iterator<Item = &'static Function> {
 
 fn find(name: &str) -> Result<&'static Function> {
     let upper = name.to_ascii_uppercase();
-    all().find(|function| function.names.iter().any(|known| *known == name || *known == upper)).ok_or_else(|| {
-        let conditional: Vec<_> = aggregates::names().map(|name| format!("{name}If")).collect();
-        let others = aggregates::names().chain(bind::function_names());
-        let known = all().flat_map(Function::spellings).chain(others).map(|name| -> &str { name });
-        ErrorCode::UnknownFunction
-            .because(format!("Joinscope has no function {name}"))
-            .suggesting(name, known.chain(conditional.iter().map(String::as_str)))
-    })
+    let found = all().find(|function| function.names.iter().any(|known| *known == name || *known == upper));
+    found.ok_or_else(|| unknown(name))
+}
+
+/// It suggests an alias only if no function's own name is near.
+fn unknown(name: &str) -> Error {
+    let error = ErrorCode::UnknownFunction.because(format!("Joinscope has no function {name}"));
+    let conditional: Vec<_> = aggregates::names().map(|name| format!("{name}If")).collect();
+    let mut known: Vec<&str> = all().map(|function| function.names[0]).collect();
+    known.extend(aggregates::names().chain(bind::function_names()).map(|name| -> &str { name }));
+    known.extend(conditional.iter().map(String::as_str));
+    match error.clone().suggesting(name, known) {
+        same if same == error => error.suggesting(name, all().flat_map(Function::aliases)),
+        suggestion => suggestion,
+    }
 }
 
 /// Fails if there is no such function, before its arguments can raise a less helpful error.

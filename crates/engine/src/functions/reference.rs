@@ -20,7 +20,7 @@ fn table(header: &str, rows: impl Iterator<Item = (&'static str, String)>) -> St
 
 fn functions() -> String {
     let scalar = FAMILIES.iter().map(|&(title, tables)| {
-        let entries = tables.iter().copied().flatten().map(|function| match quoted(function.spellings().skip(1)) {
+        let entries = tables.iter().copied().flatten().map(|function| match quoted(function.aliases()) {
             aliases if aliases.is_empty() => quoted([function.names[0]]),
             aliases => format!("`{}` ({aliases})", function.names[0]),
         });
@@ -66,7 +66,12 @@ fn no_name_has_two_meanings() {
 #[test]
 fn an_unknown_name_suggests_the_nearest() {
     let cases = [("cityhash64", "cityHash64"), ("toStartOfMnth", "toStartOfMonth"), ("sumif", "sumIf")];
-    for (written, meant) in cases.into_iter().chain([("argMaxx", "argMax"), ("randUnifrom", "randUniform")]) {
+    for (written, meant) in cases.into_iter().chain([
+        ("argMaxx", "argMax"),
+        ("rnad", "rand"),
+        ("dateformat", "DATE_FORMAT"),
+        ("randUnifrom", "randUniform"),
+    ]) {
         let message = super::check_exists(written).unwrap_err().message;
         assert!(message.ends_with(&format!("Did you mean {meant}?")), "{message}");
     }

@@ -101,8 +101,10 @@ fn measure(args: Arguments, result: Number, of: fn(&[u8], &[u8]) -> usize) -> Re
     })
 }
 
+type Emit<'a> = &'a mut dyn FnMut(&[u8]);
+
 /// Arrays of the pieces that `split` hands over for each row.
-fn pieces(rows: usize, split: &mut dyn FnMut(usize, &mut dyn FnMut(&[u8])) -> Result<()>) -> Result<Column> {
+fn pieces(rows: usize, split: &mut dyn FnMut(usize, Emit) -> Result<()>) -> Result<Column> {
     let (mut bytes, mut bounds, mut row_ends) = (Vec::new(), vec![0], Vec::with_capacity(rows));
     for row in 0..rows {
         split(row, &mut |piece| {
