@@ -1,9 +1,10 @@
 //! Where the reader is in a replay, and the clock that moves them on.
 
-use std::mem::discriminant;
+use std::mem::{Discriminant, discriminant};
 use std::sync::Arc;
 use std::time::Duration;
 
+use joinscope_trace::groups::GroupEvent;
 use joinscope_trace::{Comparison, Event, MergeEvent, Replay, RowEvent, RowId, Scene, Zoom};
 use leptos::prelude::*;
 
@@ -132,12 +133,24 @@ impl Player {
     }
 }
 
+#[derive(PartialEq)]
+enum Kind {
+    Row(Discriminant<RowEvent>),
+    Merge(Discriminant<MergeEvent>),
+    /// With whether it adds to a group that was there.
+    Groups(Discriminant<GroupEvent>, bool),
+    Other(Discriminant<Event>),
+}
+
 /// The first step of each kind stays long enough to read. Its repeats go by quickly, and turning points never do.
 fn reading_time_ms(replay: &Replay, step: usize) -> f64 {
     let kind = |event: &Event| match event {
-        Event::Row(_, event) => (None, Some(discriminant(event)), None),
-        Event::Merge(event) => (None, None, Some(discriminant(event))),
-        _ => (Some(discriminant(event)), None, None),
+        Event::Row(_, event) => Kind::Row(discriminant(event)),
+        Event::Merge(event) => Kind::Merge(discriminant(event)),
+        Event::Groups { event, .. } => {
+            Kind::Groups(discriminant(event), event.folds().iter().any(|fold| fold.row != fold.group))
+        }
+        _ => Kind::Other(discriminant(event)),
     };
     let event = &replay.step(step).event;
     let is_first = || replay.trace.steps[..step].iter().all(|earlier| kind(&earlier.event) != kind(event));
@@ -146,10 +159,13 @@ fn reading_time_ms(replay: &Replay, step: usize) -> f64 {
         Event::BucketsCreated { buckets: 1, switched: false } => 500.0,
         Event::TableCreated { .. } | Event::TableDropped | Event::BlockInserted { .. } if is_first() => 700.0,
         Event::PhaseBegan(_) | Event::BucketsDoubled { .. } | Event::ResizeEnded { .. } => 1100.0,
+        Event::Groups { .. } if is_first() => 2000.0,
+        Event::Groups { event: GroupEvent::TurnedTwoLevel { .. } | GroupEvent::Froze { .. }, .. } => 1100.0,
         _ if is_first() => 1100.0,
         _ if replay.trace.zoom == Zoom::Blocks => 120.0,
         Event::Row(_, RowEvent::Compared { outcome: Comparison::Tested, .. }) => 160.0,
-        Event::Row(..) => 380.0,
+        Event::Row(..) | Event::Groups { event: GroupEvent::Folded { .. } | GroupEvent::SetAside { .. }, .. } => 380.0,
+        Event::Groups { event: GroupEvent::Written { .. } | GroupEvent::Merged { .. }, .. } => 1000.0,
         Event::Merge(MergeEvent::RunWritten { .. } | MergeEvent::BlocksPicked { .. }) => 1000.0,
         Event::BlockSplit { spilled, .. } if !spilled.is_empty() => 1000.0,
         _ => 550.0,

@@ -87,7 +87,7 @@ pub fn NothingToWatch(session: Session) -> impl IntoView {
                 "Make some tables in the set-up script, then write a query that joins them.".into()
             }
             Some(problem) => format!("No join started, because of this error: {}", problem.message),
-            None => "This query has no join to watch. Its rows are under Result.".into(),
+            None => "This query has no join to watch, and no GROUP BY. Its rows are under Result.".into(),
         })
     };
     view! { <p class="empty">{reason}</p> }

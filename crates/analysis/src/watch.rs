@@ -101,6 +101,9 @@ impl Workbench {
             }
         }
         (watched.join, watched.is_grouping) = (join, watchables.get(join).is_some_and(is_grouping));
+        if watchables.iter().all(is_grouping) && watched.is_grouping {
+            watched.settings.retain(|setting| !setting.contains("join_"));
+        }
         watched.refusals = watchables.get(join).map(|watchable| watchable.refusals.clone()).unwrap_or_default();
         watched.joins = watchables.into_iter().map(|watchable| watchable.label).collect();
 

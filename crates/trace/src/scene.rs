@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::groups::GroupScene;
+use crate::groups::{GroupEvent, GroupScene};
 use crate::{
     Algorithm, Counters, Event, LaneEvent, MergeEvent, MergeScene, Origin, PairScene, RowEvent, RowId, Side, Slot,
     Step, Trace,
@@ -158,7 +158,12 @@ impl Scene {
             Event::Lanes(LaneEvent::Scattered { lanes, .. }) => {
                 (0..).zip(lanes).for_each(|(lane, rows)| self.put(&rows.ids, Place::Lane(lane)));
             }
-            Event::Groups { event, .. } => self.groups.apply(event),
+            Event::Groups { event, .. } => {
+                self.groups.apply(event);
+                if let GroupEvent::BlockTaken { rows, .. } = event {
+                    self.put(&rows.ids, Place::InHand);
+                }
+            }
             &Event::Row(row, event) => self.apply_to_row(trace, row, event),
             _ => {}
         }

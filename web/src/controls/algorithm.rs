@@ -2,12 +2,14 @@ use joinscope_trace::protocol::{Refusal, Watch};
 use joinscope_trace::{Algorithm, Event, LaneEvent, Step, Trace, units};
 use leptos::prelude::*;
 
+use super::Choice;
 use super::slider::Slider;
 use super::stops::Quantity;
 use crate::session::Session;
 
 #[component]
 pub fn AlgorithmCard(session: Session) -> impl IntoView {
+    let is_grouping = Memo::new(move |_| session.run.get().is_some_and(|run| run.watched.is_grouping));
     let settings = move || {
         let run = session.run.get().filter(|run| !run.watched.settings.is_empty())?;
         let replay = session.player.replay.get();
@@ -25,7 +27,9 @@ pub fn AlgorithmCard(session: Session) -> impl IntoView {
     };
     view! {
         <section class="card">
-            <AlgorithmPicker session />
+            <Show when=move || is_grouping.get() fallback=move || view! { <AlgorithmPicker session /> }>
+                <ThreadPicker session />
+            </Show>
             <Slider
                 label="Memory limit"
                 quantity=Quantity::Limit
@@ -41,16 +45,44 @@ pub fn AlgorithmCard(session: Session) -> impl IntoView {
 fn what_runs_instead(asked: &Watch, trace: &Trace) -> Option<String> {
     let is_laid_out_in_parallel =
         |step: &Step| matches!(step.event, Event::Lanes(LaneEvent::LayoutChosen { parallel: true, forced: false, .. }));
+    if let Some(grouping) = &trace.grouping {
+        return match asked.threads {
+            _ if u64::from(grouping.lanes) < grouping.threads.min(2) => {
+                Some("this input comes in one stream".to_owned())
+            }
+            Some(threads) if threads != grouping.threads => {
+                Some(format!("the query's own SETTINGS win: {}", grouping.threads))
+            }
+            _ => None,
+        };
+    }
     Some(match trace.join.algorithm {
         Algorithm::Set => "IN builds a set, whatever is chosen".to_owned(),
         Algorithm::NestedLoop => "with no equality, it is a nested loop".to_owned(),
         _ if trace.steps.iter().take(3).any(is_laid_out_in_parallel) => {
             "the planner chose the parallel layout".to_owned()
         }
-        running if Some(running) == asked.algorithm => return None,
+        running if asked.algorithm.is_none_or(|chosen| chosen == running) => return None,
         running if asked.query.contains("join_algorithm") => format!("the query's own SETTINGS win: {running}"),
         running => format!("ClickHouse runs this one as {running}"),
     })
+}
+
+/// Takes the place of the algorithms, which have no say in a GROUP BY.
+#[component]
+fn ThreadPicker(session: Session) -> impl IntoView {
+    let running = move || Some(session.player.replay.get()?.trace.grouping.as_ref()?.threads);
+    view! {
+        <header>
+            <h2>"Threads"</h2>
+            <Choice
+                label="Threads"
+                options=&[1, 2, 4, 8]
+                chosen=Signal::derive(move || session.watch.read().threads.or_else(running))
+                on_choose=move |threads: u64| session.change(|watch| watch.threads = Some(threads))
+            />
+        </header>
+    }
 }
 
 /// A refused algorithm is greyed out but can still be pressed, which is how a finger or a keyboard asks why.

@@ -7,9 +7,11 @@ use crate::session::Session;
 pub fn StatsCard(session: Session) -> impl IntoView {
     let content = move || {
         let run = session.run.get()?;
-        let figures = run.watched.stats.iter().flat_map(figures).map(|(name, value)| {
-            view! { <div><dt>{name}</dt><dd>{value}</dd></div> }
-        });
+        let figures = run.watched.stats.iter().flat_map(|stats| figures(stats, run.watched.spilled_bytes)).map(
+            |(name, value)| {
+                view! { <div><dt>{name}</dt><dd>{value}</dd></div> }
+            },
+        );
         let notes = session.budget_note.get().into_iter().chain(run.watched.notices.iter().cloned());
         Some(view! {
             <dl class="stats">{figures.collect_view()}</dl>
@@ -24,11 +26,11 @@ pub fn StatsCard(session: Session) -> impl IntoView {
     }
 }
 
-fn figures(stats: &Stats) -> [(&'static str, String); 4] {
+fn figures(stats: &Stats, spilled_bytes: u64) -> [(&'static str, String); 4] {
     [
         ("peak memory, counted", units::bytes(stats.peak_bytes)),
         ("time, measured here", units::duration(stats.elapsed_ms)),
-        ("spilled to disk, counted", units::bytes(stats.joins.iter().map(|join| join.spilled_bytes).sum())),
+        ("spilled to disk, counted", units::bytes(spilled_bytes)),
         ("rows read, counted", units::count(stats.rows_read)),
     ]
 }

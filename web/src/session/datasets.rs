@@ -4,24 +4,31 @@ use joinscope_trace::Algorithm;
 pub struct Dataset {
     pub title: &'static str,
     pub script: &'static str,
-    pub algorithm: Algorithm,
+    /// `None` for one that is about GROUP BY, which is then watched ahead of any join.
+    pub algorithm: Option<Algorithm>,
     /// Whether it opens with a memory limit low enough to spill.
     pub is_limited: bool,
 }
 
 /// The page opens on the first.
-pub const DATASETS: [Dataset; 3] = [
+pub const DATASETS: [Dataset; 4] = [
     Dataset {
         title: "Families, with short keys",
         script: include_str!("../../../static/scenarios/families.sql"),
-        algorithm: Algorithm::GraceHash,
+        algorithm: Some(Algorithm::GraceHash),
         is_limited: true,
     },
     Dataset {
         title: "Parents and children, with tags",
         script: include_str!("../../../static/scenarios/parent_child.sql"),
-        algorithm: Algorithm::Hash,
+        algorithm: Some(Algorithm::Hash),
         is_limited: false,
     },
-    Dataset { title: "Your own script", script: "", algorithm: Algorithm::Hash, is_limited: false },
+    Dataset {
+        title: "Trips, for GROUP BY",
+        script: include_str!("../../../static/scenarios/trips.sql"),
+        algorithm: None,
+        is_limited: false,
+    },
+    Dataset { title: "Your own script", script: "", algorithm: Some(Algorithm::Hash), is_limited: false },
 ];

@@ -94,7 +94,8 @@ impl Session {
         self.other_scale_budget.set_value(None);
         self.suggests_budget.set_value(dataset.is_limited);
         self.watch.update(|watch| {
-            *watch = Watch { version: watch.version, algorithm: Some(dataset.algorithm), ..Watch::default() }
+            let (algorithm, prefers_groups) = (dataset.algorithm, dataset.algorithm.is_none());
+            *watch = Watch { version: watch.version, algorithm, prefers_groups, ..Watch::default() }
         });
         self.run_setup();
     }

@@ -27,7 +27,10 @@ pub fn Canvas(player: Player) -> impl IntoView {
             node_ref=node
             role="group"
             tabindex=move || (row_count.get() > 0).then_some(0)
-            aria-label="The join. The up and down arrows choose a row to follow."
+            aria-label=move || {
+                let is_grouping = player.replay.get().is_some_and(|replay| replay.trace.grouping.is_some());
+                format!("The {}. The up and down arrows choose a row to follow.", if is_grouping { "GROUP BY" } else { "join" })
+            }
             style:height=move || format!("{}px", picture.read().height)
             style=("--move", move || format!("{}ms", move_ms.get()))
             on:keydown=move |event| follow::press(player, &event)

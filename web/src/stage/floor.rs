@@ -60,6 +60,7 @@ impl Floor {
 
         let streams = memory.below(GAP - 2.0, stream_height);
         let (left, output) = match is_narrow {
+            _ if replay.trace.grouping.is_some() => (right, streams),
             true => (streams, streams.below(GAP - 2.0, stream_height)),
             false => (streams.cut_left(width * 0.66).0, streams.cut_left(width * 0.68).1),
         };

@@ -1,5 +1,6 @@
 //! Following one row everywhere it appears.
 
+use joinscope_trace::groups::Spot;
 use joinscope_trace::{Place, RowId, Scene, Slot};
 use leptos::ev::KeyboardEvent;
 use leptos::prelude::*;
@@ -45,7 +46,8 @@ pub fn FollowedRow(player: Player) -> impl IntoView {
         let row = frame.replay.trace.rows.get(id as usize)?;
         let input = frame.replay.trace.input(row.side);
         let columns = [(&input.key, &row.key)].into_iter().chain(input.columns.iter().zip(&row.values));
-        let columns: Vec<_> = columns.map(|(name, value)| format!("{name} = {value}")).collect();
+        let columns: Vec<_> =
+            columns.filter(|(name, _)| !name.is_empty()).map(|(name, value)| format!("{name} = {value}")).collect();
         Some(view! {
             <p>
                 <b class=side_class(row.side)>{input.name.clone()}</b>" "<code>{columns.join(", ")}</code>
@@ -57,6 +59,18 @@ pub fn FollowedRow(player: Player) -> impl IntoView {
 }
 
 fn whereabouts(scene: &Scene, row: RowId) -> String {
+    if let Some(member) = scene.groups.members.get(row as usize) {
+        let subject = if member.is_group { "began a group, which is " } else { "" };
+        return match member.spot {
+            Spot::Unread => "not read yet".to_owned(),
+            Spot::Waiting(lane) => format!("waiting in lane {lane}"),
+            Spot::Table(lane) => format!("{subject}in the table of lane {lane}"),
+            Spot::SetAside(lane) => format!("set aside by lane {lane}"),
+            Spot::File(file) => format!("{subject}on disk, in file {file}"),
+            Spot::Within(_) => format!("{subject}added to an earlier group with its key"),
+            Spot::Output(_) => format!("{subject}finished"),
+        };
+    }
     let lanes = scene.counters.lanes.as_ref();
     let of = |table| lanes.map(|lanes| format!(" of {}", lanes.layout.table_name(table))).unwrap_or_default();
     match scene.place(row) {

@@ -40,14 +40,7 @@ impl Painter<'_> {
                 .class(side_class(side))
                 .heading(&self.trace.input(side).name, note);
         }
-        picture.add("memory", 0, floor.memory);
-        picture
-            .add("heading", 1, floor.memory_heading)
-            .class(floor.box_heading_class())
-            .heading("Memory", notes.memory);
-        self.gauge(picture);
-        picture.add("disk", 0, floor.disk);
-        picture.add("heading", 4, floor.inside_disk().0).class(floor.box_heading_class()).heading("Disk", notes.disk);
+        self.boxes(picture, notes.memory, notes.disk);
 
         // The counters hear of output once per block, but the rows zoom shows each row as it is found.
         let output_rows = counters.output_rows.max(self.replay.outputs_until(self.scene.step).len() as u64);
@@ -55,6 +48,16 @@ impl Painter<'_> {
             .add("heading", 3, floor.stream(floor.output).0)
             .class("match")
             .heading("Output", units::count_of(output_rows, "row"));
+    }
+
+    /// Memory and disk, each with what its heading says.
+    pub(super) fn boxes(&self, picture: &mut Picture, memory: String, disk: String) {
+        let floor = &self.floor;
+        picture.add("memory", 0, floor.memory);
+        picture.add("heading", 1, floor.memory_heading).class(floor.box_heading_class()).heading("Memory", memory);
+        self.gauge(picture);
+        picture.add("disk", 0, floor.disk);
+        picture.add("heading", 4, floor.inside_disk().0).class(floor.box_heading_class()).heading("Disk", disk);
     }
 
     /// So far, and by the end of the run.
@@ -70,8 +73,11 @@ impl Painter<'_> {
         let applies = |limit: &&Limit| is_sorting || limit.scope != LimitScope::SortBytes;
         let Some(limit) = self.replay.outline.limit.as_ref().filter(applies) else {
             // A finished sort's runs no longer count against any limit.
-            let held = self.step.held_by_join().max(self.step.memory[Owner::StoredBlocks]);
-            picture.add("reading", 0, area).text(format!("the join holds {}", units::bytes(held)));
+            let (holder, held) = match self.trace.grouping {
+                Some(_) => ("GROUP BY", self.step.join_bytes),
+                None => ("join", self.step.held_by_join().max(self.step.memory[Owner::StoredBlocks])),
+            };
+            picture.add("reading", 0, area).text(format!("the {holder} holds {}", units::bytes(held)));
             return;
         };
         let used = self.step.bytes_under(limit);

@@ -3,13 +3,15 @@
 //! A stage is a plain function from a scene to a [`Picture`]. The canvas draws any picture, and slides each shape from
 //! where the last picture had it, so a stage needs no view code and no animation code.
 //!
-//! All stages share one floor. From the top: the right input, memory, the left input and the output, disk.
+//! All stages share one floor. From the top: the right input, memory, the left input and the output, disk. A GROUP BY
+//! has its one input at the top.
 
 mod canvas;
 mod floor;
 mod follow;
 mod frames;
 mod geometry;
+mod groups;
 mod hash;
 mod merge;
 mod nested_loop;
@@ -29,6 +31,7 @@ use crate::player::Player;
 
 fn draw(replay: &Replay, scene: &Scene, width: f64) -> Picture {
     let heights = match replay.trace.join.algorithm {
+        _ if replay.trace.grouping.is_some() => groups::heights,
         Algorithm::FullSortingMerge | Algorithm::PartialMerge => merge::heights,
         Algorithm::Auto if replay.outline.totals.merge.switched => merge::heights_with_hash_join,
         Algorithm::NestedLoop => nested_loop::heights,
@@ -37,6 +40,10 @@ fn draw(replay: &Replay, scene: &Scene, width: f64) -> Picture {
     let painter = Painter::new(replay, scene, Floor::new(replay, width, heights));
     let rows = vec![None; replay.trace.rows.len()];
     let mut picture = Picture { height: painter.floor.disk.bottom(), rows, ..Picture::default() };
+    if let Some(grouping) = &replay.trace.grouping {
+        groups::draw(&painter, grouping, &mut picture);
+        return picture;
+    }
     painter.streams(&mut picture);
     match scene.algorithm(&replay.trace) {
         Algorithm::FullSortingMerge | Algorithm::PartialMerge => merge::draw(&painter, &mut picture),

@@ -32,7 +32,7 @@ impl Painter<'_> {
     }
 
     /// A window on the side's rows that follows the reading. A row that has been read leaves its outline behind.
-    fn input(&self, picture: &mut Picture, side: Side) {
+    pub(super) fn input(&self, picture: &mut Picture, side: Side) {
         let strip = self.floor.input(side).1;
         let rows = self.all_rows(side);
         let mut line = line_of(strip, self.floor.chip);
@@ -85,7 +85,7 @@ impl Painter<'_> {
 }
 
 /// As many chips as fit on one line.
-fn line_of(strip: Rect, chip: Size) -> Grid {
+pub(super) fn line_of(strip: Rect, chip: Size) -> Grid {
     let pitch = Size { width: chip.width + CHIP_GAP, ..chip };
     let columns = (((strip.width + CHIP_GAP) / pitch.width) as usize).max(1);
     Grid { first: Rect { width: chip.width, ..strip }, columns, pitch }

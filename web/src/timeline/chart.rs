@@ -62,12 +62,14 @@ fn backdrop(replay: &Replay, plot: Plot) -> impl IntoView + use<> {
         plot.layers(replay).into_iter().map(|(owner, path)| view! { <path class=owner_class(owner) d=path /> });
     let phases = outline.phases.iter().map(|span| {
         let (x, width) = (plot.x(span.steps.start), plot.x(span.steps.len()));
-        let side =
-            if matches!(span.phase, Phase::Probe | Phase::ProbeBucket(_) | Phase::Sort(Side::Left) | Phase::Merge) {
-                "phase left"
-            } else {
-                "phase right"
-            };
+        let side = if matches!(
+            span.phase,
+            Phase::Probe | Phase::ProbeBucket(_) | Phase::Sort(Side::Left) | Phase::Merge | Phase::MergeGroups
+        ) {
+            "phase left"
+        } else {
+            "phase right"
+        };
         view! {
             <g class=side transform=format!("translate({x:.1} {})", HEIGHT - PHASES_HEIGHT)>
                 <rect width={width - 1f64.min(width / 4.0)} height=PHASES_HEIGHT rx="3" />

@@ -8,6 +8,7 @@ use crate::types::{DataType, Layout};
 const SET_HEADER_BYTES: u64 = 56;
 /// An array under this size grows in the arena, and leaves its old buffer behind.
 const ARENA_ARRAY_BYTES: u64 = 4096;
+const INLINE_NUMBERS_BYTES: u64 = 40;
 
 /// How ClickHouse holds one group's values.
 #[derive(Clone, Copy)]
@@ -39,7 +40,6 @@ impl Container {
         }
     }
 
-    /// It changes only at the first value, and just past a power of two.
     pub fn growth(self, values: u64) -> Growth {
         match self {
             _ if values == 0 => Growth::default(),
@@ -55,16 +55,18 @@ impl Container {
                 let heap_bytes = if buffer < ARENA_ARRAY_BYTES { 0 } else { buffer };
                 Growth { arena_bytes: (2 * buffer).min(ARENA_ARRAY_BYTES) - 32, heap_bytes }
             }
-            Self::Numbers { item_bytes } => Growth::on_heap(
-                Some((values * item_bytes).next_power_of_two()).filter(|&bytes| bytes > 32).unwrap_or(0),
-            ),
+            Self::Numbers { item_bytes } => match (values * item_bytes).div_ceil(INLINE_NUMBERS_BYTES) {
+                ..=1 => Growth::default(),
+                times => Growth::on_heap(INLINE_NUMBERS_BYTES * times.next_power_of_two()),
+            },
         }
     }
 
     /// What a container that holds so many values grows by when it takes one more.
     #[inline]
     pub fn step(self, values: u64) -> Growth {
-        if values & values.wrapping_sub(1) == 0 {
+        // Sets and arrays change only at the first value, and just past a power of two.
+        if values & values.wrapping_sub(1) == 0 || matches!(self, Self::Numbers { .. }) {
             self.growth(values + 1) - self.growth(values)
         } else {
             Growth::default()

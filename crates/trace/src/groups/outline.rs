@@ -14,6 +14,8 @@ pub struct GroupOutline {
     pub lane_groups: usize,
     pub file_rows: usize,
     pub state_bytes: u64,
+    /// For each part of a two-level table, the most groups that it had in one lane.
+    pub part_groups: Vec<usize>,
 }
 
 impl GroupOutline {
@@ -29,8 +31,14 @@ impl GroupOutline {
         if let GroupEvent::Written { rows, .. } = event {
             self.file_rows = self.file_rows.max(rows.ids.len());
         }
-        if !event.folds().is_empty() {
-            self.lane_groups = self.lane_groups.max(scene.groups.at(Spot::Table(event.lane().unwrap_or(0))).len());
+        let groups = scene.groups.at(Spot::Table(event.lane().unwrap_or(0)));
+        self.lane_groups = self.lane_groups.max(groups.len());
+        let mut parts: Vec<_> =
+            groups.iter().map(|&group| scene.groups.members[group as usize].part as usize).collect();
+        parts.sort_unstable();
+        for run in parts.chunk_by(|a, b| a == b) {
+            self.part_groups.resize(self.part_groups.len().max(run[0] + 1), 0);
+            self.part_groups[run[0]] = self.part_groups[run[0]].max(run.len());
         }
         for state in event.folds().iter().flat_map(|fold| &fold.states) {
             if let StateView::Growing { bytes, .. } = *state {
