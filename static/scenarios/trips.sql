@@ -62,7 +62,7 @@ SELECT station, hour, avg(late)
 FROM trips
 GROUP BY station, hour
 SETTINGS
-  max_bytes_before_external_group_by = 1;
+max_bytes_before_external_group_by = 2048;
 
 -- name: frozen_tables_of_26.12
 SELECT station, hour, avg(late)

@@ -11,7 +11,7 @@ use crate::session::Session;
 pub fn AlgorithmCard(session: Session) -> impl IntoView {
     let is_grouping = Memo::new(move |_| session.run.get().is_some_and(|run| run.watched.is_grouping));
     let settings = move || {
-        let run = session.run.get().filter(|run| !run.watched.settings.is_empty())?;
+        let run = session.run.get()?;
         let replay = session.player.replay.get();
         // Without these two, the controls and the stage would seem to disagree.
         let instead = replay
@@ -21,9 +21,12 @@ pub fn AlgorithmCard(session: Session) -> impl IntoView {
         let halved =
             replay.and_then(|replay| replay.outline.limit.clone()).filter(|limit| limit.trips_at != limit.value);
         let halved = halved.map(|limit| format!("\n-- spills at half of its limit: {}", units::bytes(limit.trips_at)));
-        Some(
-            view! { <span class="sql-keyword">"SETTINGS "</span>{run.watched.settings.join(",\n  ")}{instead}{halved} },
-        )
+        let keyword = match (run.watched.settings.is_empty(), run.watched.is_grouping) {
+            (false, _) => view! { <span class="sql-keyword">"SETTINGS "</span> }.into_any(),
+            (true, true) => "-- each thread fills its own table\n-- past the limit, tables spill to disk".into_any(),
+            (true, false) => return None,
+        };
+        Some(view! { {keyword}{run.watched.settings.join(",\n  ")}{instead}{halved} })
     };
     view! {
         <section class="card">

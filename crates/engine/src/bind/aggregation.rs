@@ -21,7 +21,13 @@ impl Binder<'_> {
         span: Span,
     ) -> Plan {
         let written = |span: Span| span.of(self.text).split_whitespace().collect::<Vec<_>>();
-        let key = if keys.is_empty() { String::new() } else { written(span).get(2..).unwrap_or_default().join(" ") };
+        let key = match written(span).get(2..).unwrap_or_default().join(" ") {
+            // ALL and positions say nothing on their own.
+            key if keys.is_empty() || key.eq_ignore_ascii_case("all") || !key.contains(char::is_alphabetic) => {
+                keys.iter().map(|(_, key)| scope.describe(key, self.text)).collect::<Vec<_>>().join(", ")
+            }
+            key => key,
+        };
         let calls: Vec<_> = aggregates.iter().map(|(id, each)| (*id, written(each.span).join(" "))).collect();
         let label = match calls.first() {
             Some((_, call)) if keys.is_empty() => format!("{call} of all rows"),

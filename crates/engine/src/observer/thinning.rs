@@ -6,6 +6,8 @@ use joinscope_trace::{Counters, Event, LaneEvent, Memory, MergeEvent, Phase, Row
 /// With these two, a trace stays under 2 MB.
 const MAX_ROUTINE_STEPS: usize = 240;
 const MAX_MILESTONES: usize = 80;
+/// The parts of a GROUP BY's merge are all alike, and would crowd out its blocks. After the first few, one in this many is kept.
+const PARTS_PER_STEP: u32 = 16;
 
 #[derive(Default)]
 pub(super) struct Thinned {
@@ -13,6 +15,7 @@ pub(super) struct Thinned {
     latest_bytes: Option<(Memory, u64)>,
     steps: Vec<(Weight, Step)>,
     milestones: usize,
+    parts_seen: u32,
     routine_seen: u64,
     routine_kept: usize,
     /// One routine event in two to the power of this is kept.
@@ -26,6 +29,7 @@ enum Weight {
     /// With its number among the routine events.
     Routine(u64),
     Essential,
+    Dropped,
 }
 
 impl Thinned {
@@ -80,7 +84,7 @@ impl Thinned {
             | Event::BlockProbed { .. }
             | Event::BlockStored { .. }
             | Event::PairsTested { .. }
-            | Event::Groups { event: GroupEvent::BlockAdded { .. } | GroupEvent::Emitted { .. }, .. }
+            | Event::Groups { event: GroupEvent::BlockAdded { .. }, .. }
             | Event::Lanes(LaneEvent::Filled { .. })
             | Event::Merge(
                 MergeEvent::BlockSorted { .. }
@@ -89,6 +93,11 @@ impl Thinned {
                 | MergeEvent::BlocksPicked { .. }
                 | MergeEvent::BlockOpened { .. },
             ) => false,
+            Event::Groups { event: GroupEvent::Emitted { .. }, .. } => {
+                self.parts_seen += 1;
+                let is_kept = self.parts_seen <= 4 || self.parts_seen.is_multiple_of(PARTS_PER_STEP);
+                return if is_kept { Weight::Essential } else { Weight::Dropped };
+            }
             // Each of these happens once, or once for each doubling.
             Event::PhaseBegan(Phase::Build | Phase::Probe | Phase::Sort(_) | Phase::Merge)
             | Event::PhaseBegan(Phase::Aggregate | Phase::MergeGroups)
@@ -114,6 +123,7 @@ fn survives(weight: Weight, halvings: u32) -> bool {
         // The first halving drops the arrivals, which are about half.
         Weight::Routine(number) => number.trailing_zeros() + 1 >= halvings,
         Weight::Essential => true,
+        Weight::Dropped => false,
     }
 }
 

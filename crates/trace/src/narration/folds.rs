@@ -76,14 +76,14 @@ impl Narrator<'_> {
         let what = match source {
             Source::Table { lane } => format!("lane {lane} brings {}", units::count_of(count, "group")),
             Source::SetAside { lane } => format!("lane {lane} brings {}", units::count_of(count, "set-aside row")),
-            Source::File(file) => format!("file {file} gives back {}", units::count(count)),
+            Source::File(file) => format!("file {file} gives back {} of its keys", units::count(count)),
         };
         let lead = part.map_or("Merging: ".to_owned(), |part| format!("Merging part {part}: "));
         let known = count - new_groups;
+        let has_key = !self.replay.trace.join.left.key.is_empty();
         let which = match folds.iter().find(|fold| fold.row != fold.group) {
-            Some(fold) if known == 1 && !self.replay.trace.rows[fold.group as usize].key.is_empty() => {
-                self.group_key(fold.group)
-            }
+            Some(fold) if known == 1 && has_key => self.group_key(fold.group),
+            _ if known == count => say![agree(count, "It", "Each")],
             _ => say![units::count(known)],
         };
         match known {
@@ -93,14 +93,18 @@ impl Narrator<'_> {
                 what,
                 ". ",
                 which,
-                agree(known, " is", " are"),
-                " there already, so the states are combined."
+                if known == count { " is" } else { agree(known, " is", " are") },
+                " there already, so the states there are updated."
             ],
         }
     }
 
-    fn group_key(&self, row: RowId) -> Sentence {
+    pub(super) fn group_key(&self, row: RowId) -> Sentence {
         let key = &self.replay.trace.rows[row as usize].key;
-        Tone::Side(Side::Right).of(if key.is_empty() { "''".to_owned() } else { shorten(key, KEY_CHARS) })
+        Tone::Side(Side::Right).of(match shorten(key, KEY_CHARS) {
+            short if short.is_empty() => "''".to_owned(),
+            short if key.contains(", ") => format!("({short})"),
+            short => short,
+        })
     }
 }

@@ -46,7 +46,7 @@ impl Narrator<'_> {
             }
             GroupEvent::Folded { lane, ref fold } => self.folded(grouping, lane, fold),
             GroupEvent::SetAside { row, .. } => {
-                say![lane, "'s frozen table lacks ", self.key(row), ", so the row is set aside until the merge."]
+                say![lane, "'s frozen table lacks ", self.group_key(row), ", so the row is set aside until the merge."]
             }
             GroupEvent::BlockAdded { rows, new_groups, set_aside, .. } => {
                 say![lane, block_added(grouping, figures, rows, new_groups, set_aside)]
@@ -163,13 +163,13 @@ fn block_added(grouping: &Grouping, lane: Option<&LaneFigures>, rows: u64, new_g
     });
     match (new_groups, set_aside, grown) {
         (_, 1.., _) => {
-            format!(" takes {rows}, and sets aside the {} whose keys its table lacks.", units::count(set_aside))
+            format!(" looks up {rows}, and sets aside the {} whose keys its table lacks.", units::count(set_aside))
         }
-        (0, _, None) => format!(" takes {rows} and finds no new key, so they only update states, and need no memory."),
-        (0, _, Some(grown)) => format!(" takes {rows} and finds no new key.{grown}"),
+        (0, _, None) => format!(" adds {rows} and finds no new key, so they only update states, and need no memory."),
+        (0, _, Some(grown)) => format!(" adds {rows} and finds no new key.{grown}"),
         (_, _, grown) => {
             format!(
-                " takes {rows}, which bring {}.{}",
+                " adds {rows}, which bring {}.{}",
                 units::count_of(new_groups, "new key"),
                 grown.unwrap_or_default()
             )

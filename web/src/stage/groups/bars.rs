@@ -27,7 +27,7 @@ impl GroupStage<'_> {
         picture.add_bar(2, floor.stream(floor.output).1.inset(0.0, 3.0), share).class("match");
 
         for (lane, &area) in lanes.iter().enumerate() {
-            let (table, bar) = area.cut_left((area.width * 0.24).min(190.0));
+            let (table, bar) = area.cut_left((area.width * 0.24).clamp(92.0, 190.0));
             let bar = bar.cut_left(8.0).1;
             picture.add("track", 10 + lane as u64, bar).class("sunken");
             if let Some(figures) = self.lane(lane) {

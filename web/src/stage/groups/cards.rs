@@ -3,7 +3,7 @@
 use joinscope_trace::groups::{GroupEvent, Grouping, KeyMethod, Spot, StateView, TableMode};
 use joinscope_trace::{Owner, Replay, RowId, Side, units};
 
-use super::{GroupStage, Panels};
+use super::{GroupStage, Panels, files};
 use crate::stage::floor::Space;
 use crate::stage::geometry::{Grid, Rect, Size};
 use crate::stage::picture::{Picture, Shape};
@@ -11,7 +11,8 @@ use crate::stage::streams::line_of;
 use crate::timeline::owner_class;
 
 /// The room for one lane's groups, before their cards shrink.
-const TABLE_HEIGHT: f64 = 205.0;
+const TABLE_HEIGHT: f64 = 215.0;
+const NARROW_TABLE_HEIGHT: f64 = 172.0;
 const CARD_GAP: f64 = 8.0;
 const MAX_DRAWN_PARTS: u32 = 8;
 const PART_LABEL_WIDTH: f64 = 44.0;
@@ -81,8 +82,8 @@ impl Layout {
             }
         };
         let sizes = CARD_SIZES.map(with_size);
-        let room =
-            TABLE_HEIGHT - if space.is_narrow { 0.0 } else { sizes[0].tray_height + 85.0 * (panels.lines - 1) as f64 };
+        let others = sizes[0].tray_height + files::height(replay, space) + 85.0 * (panels.lines - 1) as f64;
+        let room = if space.is_narrow { NARROW_TABLE_HEIGHT } else { TABLE_HEIGHT - others };
         let fitting = sizes.iter().position(|size| size.columns > 0 && size.table_height <= room.max(110.0));
         sizes[fitting.unwrap_or(sizes.len() - 1)].clone()
     }

@@ -1,4 +1,4 @@
-//! The sum that explains a GROUP BY's memory: the parts of one group, times the groups.
+//! The sum that explains a GROUP BY's memory: the parts of one group, times the groups, and the room to spare.
 
 use joinscope_trace::groups::{Grouping, KeyMethod, LaneFigures};
 use joinscope_trace::{Owner, units};
@@ -28,7 +28,7 @@ fn hidden_bytes(grouping: &Grouping) -> u64 {
 /// Columns and lines.
 fn arrangement(grouping: &Grouping, space: Space) -> (usize, usize) {
     let extras = [grouping.method != KeyMethod::NoKey, hidden_bytes(grouping) > 0];
-    let terms = grouping.states.len() + extras.into_iter().filter(|&is_there| is_there).count() + 2;
+    let terms = grouping.states.len() + extras.into_iter().filter(|&is_there| is_there).count() + 3;
     if space.is_narrow { (2, terms.div_ceil(2)) } else { (terms, 1) }
 }
 
@@ -70,9 +70,9 @@ impl GroupStage<'_> {
             let rect = grid.at(index).cut_left(if is_indented { TERM_GAP - LINE_GAP } else { 0.0 }).1;
             picture.add("term", index as u64, rect).heading(amount, label).classes.extend(classes);
         };
-        let (count, total) = (terms.len(), terms.iter().map(|term| term.1).sum());
+        let (count, total) = (terms.len(), terms.iter().map(|term| term.1).sum::<u64>());
         for (index, (owner, bytes, label)) in terms.into_iter().enumerate() {
-            let growing = if owner == Owner::GrownStates { ", can grow" } else { "" };
+            let growing = if owner == Owner::GrownStates { ", grows" } else { "" };
             put(index, [owner_class(owner), if index > 0 { "plus" } else { "" }], units::bytes(bytes) + growing, label);
         }
         let is_average = grouping.states.iter().any(|state| state.grows);
@@ -87,5 +87,8 @@ impl GroupStage<'_> {
             lanes => format!("now, in {lanes} lanes"),
         };
         put(count + 1, ["times", ""], units::count_of(held, "group"), place);
+        let rest = live.iter().map(LaneFigures::total_bytes).sum::<u64>().saturating_sub(held * total);
+        let label = if live.iter().any(|lane| lane.rows_set_aside > 0) { "spare, or set aside" } else { "spare room" };
+        put(count + 2, [owner_class(Owner::Buffers), "plus"], units::bytes(rest), label.to_owned());
     }
 }

@@ -18,7 +18,7 @@ const GAP: f64 = 8.0;
 const PANEL_PADDING: f64 = 7.0;
 const HEADING_LINE: f64 = 18.0;
 /// A narrower panel has its figures under its name.
-const ONE_LINE_HEADING_WIDTH: f64 = 300.0;
+const ONE_LINE_HEADING_WIDTH: f64 = 285.0;
 
 struct GroupStage<'a> {
     painter: &'a Painter<'a>,

@@ -30,6 +30,7 @@ enum Policy {
 pub(super) struct Lane<'a> {
     job: &'a GroupBy<'a>,
     pub number: u32,
+    pub rows_taken: u64,
     pub table: Table<'a>,
     pub set_aside: SetAside,
     policy: Policy,
@@ -42,7 +43,7 @@ impl<'a> Lane<'a> {
         let (mut table, set_aside) = (Table::new(job), SetAside::new(job));
         table.weight.settle()?;
         let policy = if adapts { Policy::Learning } else { Policy::Ordinary };
-        Ok(Self { job, number, table, set_aside, policy, has_been_over_limit: false })
+        Ok(Self { job, number, rows_taken: 0, table, set_aside, policy, has_been_over_limit: false })
     }
 
     pub fn mode(&self) -> TableMode {
@@ -55,6 +56,7 @@ impl<'a> Lane<'a> {
 
     pub async fn take(&mut self, mut block: Block, batches: &mut Batches) -> Result<()> {
         let (job, lane) = (self.job, self.number);
+        self.rows_taken += block.rows as u64;
         block.row_ids = job.story.introduce(job, &block);
         job.story.tell(self, || GroupEvent::BlockTaken { lane, rows: row_set(&block) });
         let (groups, rows_set_aside) = (self.table.len(), self.set_aside.rows);

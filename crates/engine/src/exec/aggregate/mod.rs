@@ -60,12 +60,13 @@ pub(super) async fn run(mut input: Blocks<'_>, plan: &Aggregation, context: &Rc<
     }
     let job = &GroupBy::begin(plan, context);
     let (mut lanes, mut batches) = (Vec::new(), Batches::default());
-    for turn in (0..job.lanes).cycle() {
-        let Some(block) = input.try_next().await? else { break };
-        if turn == lanes.len() {
-            lanes.push(Lane::new(job, turn as u32)?);
+    while let Some(block) = input.try_next().await? {
+        if lanes.len() < job.lanes {
+            lanes.push(Lane::new(job, lanes.len() as u32)?);
         }
-        lanes[turn].take(job.compute(&block)?, &mut batches).await?;
+        // The thread that has had the fewest rows is free first. With blocks of one size, they take turns.
+        let lane = lanes.iter_mut().min_by_key(|lane| lane.rows_taken).expect("there is one by now");
+        lane.take(job.compute(&block)?, &mut batches).await?;
     }
     // What the input holds, such as a join's table, is freed before the merge.
     drop(input);

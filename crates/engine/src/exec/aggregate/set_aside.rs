@@ -13,6 +13,8 @@ use crate::ledger::Reservation;
 
 /// Small blocks are sorted together.
 const ROWS_PER_SORT: usize = 16_384;
+/// Each part's rows lie in chunks, whose empty room was measured at about this much for a lane.
+const MAX_SPARE_BYTES: u64 = 6 << 20;
 
 /// ClickHouse's rule for thawing: once this many rows and this share of all were set aside, it weighs their repeats
 /// against several times what groups would take. It counts keys in a sample of the hashes.
@@ -28,6 +30,7 @@ pub(super) struct SetAside {
     unsorted_rows: usize,
     sorted: Vec<Sorted>,
     pub rows: u64,
+    bytes: u64,
     pub memory: Reservation,
     /// Since the table froze.
     pub evidence: Evidence,
@@ -49,6 +52,7 @@ impl SetAside {
             unsorted_rows: 0,
             sorted: Vec::new(),
             rows: 0,
+            bytes: 0,
             memory,
             evidence: Evidence::default(),
         }
@@ -64,7 +68,12 @@ impl SetAside {
         self.evidence.bytes += bytes + ROW_COST_BYTES * rows;
         self.unsorted_rows += block.rows;
         self.unsorted.push(block);
-        self.memory.add(bytes)
+        self.hold(self.bytes + bytes)
+    }
+
+    fn hold(&mut self, bytes: u64) -> Result<()> {
+        self.bytes = bytes;
+        self.memory.set(bytes + bytes.min(MAX_SPARE_BYTES))
     }
 
     /// Called once a block.
@@ -89,9 +98,9 @@ impl SetAside {
     }
 
     pub fn free(&mut self, rows: u64) -> Result<()> {
-        let kept = u128::from(self.memory.bytes()) * u128::from(self.rows - rows) / u128::from(self.rows.max(1));
+        let kept = u128::from(self.bytes) * u128::from(self.rows - rows) / u128::from(self.rows.max(1));
         self.rows -= rows;
-        self.memory.set(kept as u64)
+        self.hold(kept as u64)
     }
 
     /// Whether the same keys come so often that groups would be cheaper.

@@ -1,5 +1,7 @@
 //! What a GROUP BY tells its observer. Nothing here is computed unless it is being recorded.
 
+use std::cell::Cell;
+
 use joinscope_trace::groups::{Fold, GroupEvent, Grouping, LaneFigures, StateHeading, StateView};
 use joinscope_trace::{Algorithm, Event, Input, JoinHeading, JoinStats, Limit, Matching, Phase, Side};
 
@@ -23,6 +25,8 @@ pub(super) struct Story {
     observer: Observer,
     /// The places of the aggregates whose states are drawn.
     shown: Vec<usize>,
+    /// A lane as it is once a resize has freed the old cells. The next event carries it.
+    after_resize: Cell<Option<(u32, LaneFigures)>>,
 }
 
 impl Story {
@@ -49,7 +53,7 @@ impl Story {
         let observer = plan
             .ordinal
             .map_or_else(Observer::detached, |ordinal| Observer::begin(context, ordinal, Algorithm::Hash, describe));
-        Self { observer, shown }
+        Self { observer, shown, after_resize: Cell::default() }
     }
 
     pub fn describe(&self, job: &GroupBy) {
@@ -91,16 +95,23 @@ impl Story {
     pub fn introduce(&self, job: &GroupBy, block: &Block) -> Option<Column> {
         let keys: Vec<_> = block.columns[..job.plan.keys.len()].iter().map(|(_, key)| key).collect();
         let values = with_arguments(job.plan, &self.shown).map(|place| &block.columns[job.inputs[place][0]].1);
-        self.observer.introduce(Side::Left, block.rows, &keys, &values.collect::<Vec<_>>())
+        let values: Vec<_> = values.collect();
+        // With no key, a row goes by its first value.
+        let label = if keys.is_empty() { &values[..values.len().min(1)] } else { &keys };
+        self.observer.introduce(Side::Left, block.rows, label, &values)
     }
 
     pub fn tell(&self, lane: &Lane, event: impl FnOnce() -> GroupEvent) {
-        self.observer.event(|| Event::Groups { event: event(), lanes: self.figures(lane).into_iter().collect() });
+        let lanes = || self.after_resize.take().into_iter().chain(self.figures(lane)).collect();
+        self.observer.event(|| Event::Groups { event: event(), lanes: lanes() });
     }
 
     pub fn tell_resize(&self, event: GroupEvent, figures: Option<(u32, LaneFigures)>, weight: &Weight) {
-        let mut lanes: Vec<_> = figures.into_iter().collect();
-        lanes.iter_mut().for_each(|(_, figures)| figures.bytes[0] = weight.bytes()[0]);
+        let mut lanes: Vec<_> = self.after_resize.replace(figures.clone()).into_iter().collect();
+        lanes.extend(figures.map(|(lane, mut figures)| {
+            figures.bytes[0] = weight.bytes()[0];
+            (lane, figures)
+        }));
         self.observer.event(|| Event::Groups { event, lanes });
     }
 
