@@ -79,6 +79,14 @@ impl<'a> Binder<'a> {
             return Err(ErrorCode::UnknownIdentifier.because(format!("{written} matches no column")).at(written.span));
         }
         let columns: Vec<_> = matched(wildcard, names).cloned().collect();
+        let is_lost = |each: &&ScopeColumn| {
+            let meant = scope.find(std::slice::from_ref(&each.column.name));
+            each.tables.is_empty() && matches!(meant, Ok(Some(meant)) if meant.column.id != each.column.id && each.bare)
+        };
+        if let Some(lost) = columns.iter().find(is_lost).filter(|_| scope.joins > 0) {
+            let message = format!("* gives two columns named {}. Give the joined subquery an alias", lost.column.name);
+            return Err(ErrorCode::AliasRequired.because(message).at(written.span));
+        }
         let items = columns.iter().map(|each| {
             let replacement = wildcard.replace.iter().find(|(name, _)| name.name == each.column.name);
             let expr = replacement.map_or(Ok(each.column.expr()), |(_, replacement)| self.expr(replacement, names))?;

@@ -52,12 +52,24 @@ impl<'a> Binder<'a> {
                 let count = *counts(0..=1)?.first().unwrap_or(&NO_END);
                 Ok(self.zeros("zero", count, *span))
             }
+            // There is one server, so any cluster is that one.
+            "cluster" | "clusterAllReplicas" if let [_, table] = arguments => self.cluster_table(table),
             "generateRandom" => self.generate_random(arguments, *span),
             _ if name.eq_ignore_ascii_case("values") => self.rows_of_constants(arguments, *span),
             _ => Err(Error::unsupported(format_args!("the table function {name}"))
                 .suggesting(name, NAMES.iter().copied())
                 .at(*span)),
         }
+    }
+
+    fn cluster_table(&mut self, table: &'a ast::Expr) -> Result<Relation> {
+        let mut parts = match &table.kind {
+            ExprKind::Name(parts) => parts.clone(),
+            _ => {
+                self.constant(table, "A table's name")?.text(0, Quoting::Raw).splitn(2, '.').map(String::from).collect()
+            }
+        };
+        self.named_table(&TableName { name: parts.pop().unwrap_or_default(), database: parts.pop(), span: table.span })
     }
 
     /// The tables of `system` that hold no data.

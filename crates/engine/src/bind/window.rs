@@ -137,7 +137,6 @@ impl<'a> Binder<'a> {
             "rank" => ranking(Ranking::Rank, DataType::UINT64),
             "dense_rank" | "denseRank" => ranking(Ranking::Dense, DataType::UINT64),
             "percent_rank" | "percentRank" => ranking(Ranking::Percent, DataType::FLOAT64),
-            "cume_dist" => ranking(Ranking::Cumulative, DataType::FLOAT64),
             "ntile" => {
                 check_arity(name, &(1..=1), arguments.len())?;
                 let count = arguments[0]
@@ -149,11 +148,12 @@ impl<'a> Binder<'a> {
                         .because("ntile needs a constant of 1 or more, and a window with ORDER BY")),
                 }
             }
-            "lag" | "lead" if !self.settings.profile.has_lag_and_lead => {
+            "lag" | "lead" | "cume_dist" if !self.settings.profile.has_lag_and_lead => {
                 let version = self.settings.profile.version;
-                Err(ErrorCode::UnknownAggregateFunction
-                    .because(format!("ClickHouse {version} has no {name}. Use {name}InFrame")))
+                let advice = if name == "cume_dist" { String::new() } else { format!(". Use {name}InFrame") };
+                Err(ErrorCode::UnknownAggregateFunction.because(format!("ClickHouse {version} has no {name}{advice}")))
             }
+            "cume_dist" => ranking(Ranking::Cumulative, DataType::FLOAT64),
             "lag" | "lead" => other_row(name, arguments, WHOLE_PARTITION, span),
             _ => other_row(name, arguments, frame, span),
         }
