@@ -55,6 +55,28 @@ fn errors_point_at_their_cause() {
 }
 
 #[test]
+fn each_clause_knows_its_text() {
+    let text =
+        "SELECT DISTINCT a FROM t PREWHERE b WHERE c GROUP BY a, d HAVING e ORDER BY a DESC LIMIT 1 BY d LIMIT 2, 3";
+    let Ok(Statement::Query(query)) = parse(text) else { panic!("{text}") };
+    let (spans, by) = (query.selects[0].spans, query.selects[0].limit_by.as_ref().unwrap().span);
+    assert_eq!(
+        [spans.distinct, spans.prewhere, spans.filter, spans.group_by, spans.having, spans.order_by, by, spans.limit]
+            .map(|span| span.of(text)),
+        [
+            "DISTINCT",
+            "PREWHERE b",
+            "WHERE c",
+            "GROUP BY a, d",
+            "HAVING e",
+            "ORDER BY a DESC",
+            "LIMIT 1 BY d",
+            "LIMIT 2, 3"
+        ]
+    );
+}
+
+#[test]
 fn a_bad_statement_leaves_the_others() {
     let script = Script::parse("\u{feff}SELECT ';';\r\n-- name: broken\r\nSELEC 2;;\n-- name: last\rselect\u{a0}3");
     let seen: Vec<_> = script.statements.iter().map(|item| (item.name.as_deref(), item.statement.is_ok())).collect();

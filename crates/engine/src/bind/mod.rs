@@ -148,6 +148,9 @@ impl<'a> Binder<'a> {
         if bound.is_deferred() {
             return Err(Error::unsupported(format_args!("a subquery here. {what} must be a constant")).at(expr.span));
         }
+        if bound.is_volatile() {
+            return Err(ErrorCode::BadArguments.because(format!("{what} must be a constant")).at(expr.span));
+        }
         bound.constant_value(what).map_err(|error| error.at(expr.span))
     }
 
