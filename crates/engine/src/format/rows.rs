@@ -108,6 +108,17 @@ impl RowWriter {
                 let (_, elements) = column.slice(row..row + 1).elements();
                 list(&mut (0..elements.len()).map(|index| (&elements, index)));
             }
+            DataType::Map(_) => {
+                let entries = column.slice(row..row + 1).elements().1.fields();
+                out.push(b'{');
+                for index in 0..entries[0].len() {
+                    out.extend((index > 0).then_some(b','));
+                    write_json_string(self.raw(&entries[0], index), out);
+                    out.push(b':');
+                    self.write_json(&entries[1], index, out);
+                }
+                out.push(b'}');
+            }
             DataType::Tuple(_) => list(&mut column.fields().iter().map(|field| (field, row))),
             plain => match self.raw(column, row) {
                 _ if column.is_null(row) => out.extend_from_slice(b"null"),

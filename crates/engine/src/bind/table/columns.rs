@@ -157,7 +157,7 @@ fn check_column(NamedColumn { name, data_type, .. }: &NamedColumn, earlier: &[Na
 
 fn is_storable(data_type: &DataType) -> bool {
     match data_type.plain() {
-        DataType::Array(element) => is_storable(element),
+        DataType::Array(element) | DataType::Map(element) => is_storable(element),
         DataType::Tuple(fields) => fields.iter().all(is_storable),
         plain => *plain != DataType::Nothing,
     }
