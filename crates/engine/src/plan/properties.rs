@@ -13,9 +13,10 @@ impl Plan {
             Self::Numbers { count, .. } => *count,
             Self::Generate(generator) => generator.rows.unwrap_or(u64::MAX),
             Self::OneRow => 1,
-            Self::Limit { input, offset, count, .. } if input.source_rows() == u64::MAX => {
-                offset.saturating_add(*count)
-            }
+            Self::Limit { input, offset, count, .. } => match input.source_rows() {
+                u64::MAX => offset.saturating_add(*count),
+                rows => rows,
+            },
             _ => self.inputs().iter().fold(0, |rows, input| rows.saturating_add(input.source_rows())),
         }
     }

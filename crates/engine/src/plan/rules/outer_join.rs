@@ -80,10 +80,13 @@ impl Planner<'_> {
 
 fn obstacle(join: &JoinPlan, kind: JoinKind) -> Option<String> {
     let version = join.settings.profile.version;
-    if join.settings.profile.rewrites_joins_first {
-        return join.dictionary.as_ref().map(|_| "a join with a dictionary keeps its kind".to_owned());
-    }
     match algorithm_for(join) {
+        Ok(Algorithm::FullSortingMerge) if join.strictness == Strictness::Any => {
+            Some("`full_sorting_merge` has no SEMI join".to_owned())
+        }
+        _ if join.settings.profile.rewrites_joins_first => {
+            join.dictionary.as_ref().map(|_| "a join with a dictionary keeps its kind".to_owned())
+        }
         _ if join.settings.join_use_nulls => {
             Some(format!("ClickHouse {version} converts no join under `join_use_nulls`"))
         }
