@@ -37,6 +37,7 @@ pub struct PlanNode {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum NodeKind {
     Scan,
+    Final,
     Generate,
     Filter,
     Join,
@@ -132,6 +133,7 @@ impl NodeKind {
     pub fn label(self) -> &'static str {
         match self {
             Self::Scan => "Read",
+            Self::Final => "FINAL",
             Self::Generate => "Generate",
             Self::Filter => "Filter",
             Self::Join => "Join",

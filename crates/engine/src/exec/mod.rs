@@ -1,6 +1,7 @@
 //! Running a plan. Each node is a stream of blocks that pulls from its inputs.
 
 mod aggregate;
+mod final_merge;
 mod meter;
 mod scan;
 mod sort;
@@ -73,6 +74,7 @@ fn run_over<'a>(plan: &'a Plan, part: Option<usize>, context: &'a Rc<Context>) -
             produce(|out| scan::run(scan, part.map_or(parts, |part| &parts[part..=part]), context, out))
         }
         Plan::Numbers { id, start, count, .. } => source::numbers(*id, *start, *count, context),
+        Plan::Final { input, step } => produce(|out| final_merge::run(input, step, context, out)),
         Plan::OneRow => source::one_row(context),
         Plan::Filter { input, condition, dropped, .. } => each(run_over(input, part, context), |block| {
             block.only(|id| !dropped.contains(&id)).filter(&condition.evaluate(&block)?.truths())

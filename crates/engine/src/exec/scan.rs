@@ -11,7 +11,7 @@ use crate::block::{Block, ColumnId};
 use crate::column::Column;
 use crate::context::Context;
 use crate::error::Result;
-use crate::plan::{Granules, Scan};
+use crate::plan::{Granules, Scan, Selection};
 use crate::settings::Settings;
 use crate::storage::Part;
 
@@ -19,8 +19,9 @@ pub(super) async fn run(scan: &Scan, parts: &[Part], context: &Rc<Context>, out:
     let mut in_flight = context.ledger.open(Owner::Buffers);
     let indexes = scan.indexes(&scan.filter)?;
     for part in parts {
-        let reader = PartReader { scan, part, granules: Granules::of(&scan.table, part), context };
-        for rows in indexes.select(part)?.into_iter().flat_map(|run| reader.blocks(run)) {
+        let selection: Selection = indexes.select(part)?;
+        let reader = PartReader { scan, part, granules: selection.granules, context };
+        for rows in selection.runs().flat_map(|run| reader.blocks(run)) {
             context.pause().await;
             let block = reader.read(rows)?;
             in_flight.set(block.data_bytes(context.profile))?;

@@ -58,6 +58,7 @@ impl Plan {
                 input.estimate_under(filter).map(|_| 1)
             }
             Self::Project { input, .. }
+            | Self::Final { input, .. }
             | Self::Aggregate { input, .. }
             | Self::Sort { input, .. }
             | Self::Window { input, .. } => input.estimate_under(filter),

@@ -4,6 +4,7 @@ mod aggregation;
 mod conditions;
 mod estimate;
 mod explain;
+mod final_merge;
 mod index;
 mod join;
 mod outline;
@@ -23,7 +24,8 @@ pub(crate) use self::aggregation::Aggregation;
 use self::conditions::{range_of, span_of};
 use self::estimate::{Estimate, Unknown};
 pub(crate) use self::explain::{explain, explain_run};
-pub(crate) use self::index::Granules;
+pub(crate) use self::final_merge::FinalMerge;
+pub(crate) use self::index::{Granules, Selection};
 pub(crate) use self::join::{AsofInequality, Clause, JoinInput, JoinKey, JoinPlan};
 use self::join::{SIDES, other};
 pub(crate) use self::outline::{NodeKey, key_of};
@@ -44,6 +46,10 @@ pub(crate) type Schema = Vec<(ColumnId, DataType)>;
 #[derive(Default)]
 pub(crate) enum Plan {
     Scan(Scan),
+    Final {
+        input: Box<Plan>,
+        step: FinalMerge,
+    },
     Numbers {
         id: ColumnId,
         start: u64,
@@ -147,7 +153,10 @@ impl Plan {
                 let results = aggregates.iter().map(|(id, aggregate)| (*id, aggregate.data_type.clone()));
                 typed(keys).into_iter().chain(results).collect()
             }
-            Self::Sort { input, .. } | Self::LimitBy { input, .. } | Self::Limit { input, .. } => input.schema(),
+            Self::Final { input, .. }
+            | Self::Sort { input, .. }
+            | Self::LimitBy { input, .. }
+            | Self::Limit { input, .. } => input.schema(),
             Self::Union(inputs) => inputs[0].schema(),
         }
     }
@@ -157,6 +166,7 @@ impl Plan {
             Self::Scan(_) | Self::Generate(_) | Self::Numbers { .. } | Self::OneRow => Vec::new(),
             Self::Filter { input, .. }
             | Self::Project { input, .. }
+            | Self::Final { input, .. }
             | Self::ArrayJoin { input, .. }
             | Self::Aggregate { input, .. }
             | Self::Window { input, .. }
@@ -173,6 +183,7 @@ impl Plan {
             Self::Scan(_) | Self::Generate(_) | Self::Numbers { .. } | Self::OneRow => Vec::new(),
             Self::Filter { input, .. }
             | Self::Project { input, .. }
+            | Self::Final { input, .. }
             | Self::ArrayJoin { input, .. }
             | Self::Aggregate { input, .. }
             | Self::Window { input, .. }
@@ -200,6 +211,7 @@ impl Plan {
             Self::ArrayJoin { step, .. } => step.arrays.iter().map(|(_, array)| array).collect(),
             Self::Aggregate { aggregation, .. } => aggregation.reads().collect(),
             Self::Window { step, .. } => step.reads().collect(),
+            Self::Final { step, .. } => step.reads().collect(),
             Self::Sort { keys, .. } => keys.iter().map(|key| &key.expr).collect(),
             Self::LimitBy { step, .. } => step.keys.iter().collect(),
             Self::Numbers { .. } | Self::Generate(_) | Self::OneRow | Self::Limit { .. } | Self::Union(_) => Vec::new(),

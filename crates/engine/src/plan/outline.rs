@@ -113,6 +113,9 @@ impl<'a> Builder<'a> {
             Plan::Project { .. } => return None,
             Plan::Scan(scan) => self.scan(scan),
             Plan::Join(join) => self.join(join),
+            Plan::Final { step, .. } => {
+                detailed(node(NodeKind::Final, "", [step.span]), [detail("Merges by", names.list(&step.keys))])
+            }
             Plan::OneRow => node(NodeKind::Generate, "one row", []),
             Plan::Numbers { span, .. } => node(NodeKind::Generate, "numbers", [*span]),
             Plan::Generate(generator) => node(NodeKind::Generate, generator.name, [generator.span]),

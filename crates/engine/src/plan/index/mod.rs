@@ -47,6 +47,33 @@ impl Granules {
     }
 }
 
+/// What the indexes made of one part.
+pub(crate) struct Selection {
+    pub granules: Granules,
+    /// For each granule, the first of [`Indexes::names`] that ruled it out.
+    pub skipped_by: Vec<Option<usize>>,
+    asked: usize,
+}
+
+impl Selection {
+    /// Asks the next index about the granules that are left.
+    fn ask(&mut self, mut may_pass: impl FnMut(usize) -> bool) {
+        for (granule, skipped_by) in self.skipped_by.iter_mut().enumerate() {
+            *skipped_by = skipped_by.or_else(|| (!may_pass(granule)).then_some(self.asked));
+        }
+        self.asked += 1;
+    }
+
+    /// The rows that must be read, in runs of whole granules.
+    pub fn runs(&self) -> impl Iterator<Item = Range<usize>> {
+        let mut start = 0;
+        self.skipped_by.chunk_by(|a, b| a.is_none() == b.is_none()).filter_map(move |run| {
+            start += run.len();
+            run[0].is_none().then(|| self.granules.rows(start - run.len()..start))
+        })
+    }
+}
+
 /// The indexes of one table, with what a filter says about each.
 pub(crate) struct Indexes<'a> {
     table: &'a Table,
@@ -100,33 +127,34 @@ impl Plan {
 }
 
 impl Indexes<'_> {
-    /// The rows of `part` that must be read, in runs of whole granules.
-    pub fn select(&self, part: &Part) -> Result<Vec<Range<usize>>> {
-        if let Some(condition) = &self.partition
-            && !Marks::new(condition, &self.keys_at(&self.table.partition_key, part, vec![0])?).may_pass_within(0, 0)
-        {
-            return Ok(Vec::new());
-        }
+    /// Those that the filter can use, in the order in which they are asked.
+    pub fn names(&self) -> Vec<String> {
+        let indexes = [("partition", &self.partition), ("primary key", &self.primary)];
+        indexes.iter().filter(|(_, condition)| condition.is_some()).map(|(name, _)| (*name).to_owned()).collect()
+    }
+
+    pub fn select(&self, part: &Part) -> Result<Selection> {
         let granules = Granules::of(self.table, part);
-        let Some(condition) = &self.primary else { return Ok(vec![granules.rows(0..granules.count)]) };
-        let firsts = (0..granules.count).map(|granule| granules.rows(granule..granule + 1).start);
-        let rows = firsts.chain([part.rows - 1]).map(|row| row as u32).collect();
-        let marks = Marks::new(condition, &self.keys_at(&self.table.sorting_key, part, rows)?);
-        let mut runs: Vec<Range<usize>> = Vec::new();
-        for granule in (0..granules.count).filter(|&granule| marks.may_pass_from(granule, granule + 1)) {
-            match runs.last_mut() {
-                Some(run) if run.end == granule => run.end += 1,
-                _ => runs.push(granule..granule + 1),
-            }
+        let mut selection = Selection { granules, skipped_by: vec![None; granules.count], asked: 0 };
+        if let Some(condition) = &self.partition {
+            let may_pass =
+                Marks::new(condition, &self.keys_at(&self.table.partition_key, part, vec![0])?).may_pass_within(0, 0);
+            selection.ask(|_| may_pass);
         }
-        Ok(runs.into_iter().map(|run| granules.rows(run)).collect())
+        if let Some(condition) = &self.primary {
+            let firsts = (0..granules.count).map(|granule| granules.rows(granule..granule + 1).start);
+            let rows = firsts.chain([part.rows - 1]).map(|row| row as u32).collect();
+            let marks = Marks::new(condition, &self.keys_at(&self.table.sorting_key, part, rows)?);
+            selection.ask(|granule| marks.may_pass_from(granule, granule + 1));
+        }
+        Ok(selection)
     }
 
     pub fn selected_rows(&self) -> Result<u64> {
         self.table
             .parts
             .iter()
-            .map(|part| Ok(self.select(part)?.iter().map(|rows| rows.len() as u64).sum::<u64>()))
+            .map(|part| Ok(self.select(part)?.runs().map(|rows| rows.len() as u64).sum::<u64>()))
             .sum()
     }
 

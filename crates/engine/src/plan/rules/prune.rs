@@ -43,7 +43,7 @@ impl Planner<'_> {
                 step.dropped = &read_by(step.arrays.iter().map(|(_, array)| array)) - &needed;
                 needed.extend(&step.dropped);
             }
-            Plan::LimitBy { .. } | Plan::Sort { .. } => needed.extend(read_by(plan.exprs())),
+            Plan::Final { .. } | Plan::LimitBy { .. } | Plan::Sort { .. } => needed.extend(read_by(plan.exprs())),
             Plan::Generate(generator) => generator.columns.retain(|(id, _)| needed.contains(id)),
             Plan::Numbers { .. } | Plan::OneRow | Plan::Limit { .. } | Plan::Union(_) => {}
         }

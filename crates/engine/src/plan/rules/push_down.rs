@@ -110,6 +110,13 @@ impl Planner<'_> {
                 let may_pass = on_keys && self.settings.profile.filters_pass_limit_by;
                 ("LIMIT BY", (!may_pass).then_some("other rows could take the places of those it removes"))
             }
+            Plan::Final { step, .. } => {
+                let on_keys = condition.reads_only(|id| step.keys.iter().any(|key| key.as_column() == Some(id)));
+                (
+                    "FINAL",
+                    (!on_keys).then_some("it is not about the sorting key, so it must see each row's last version"),
+                )
+            }
             Plan::Window { .. } => ("the window function", Some("no filter passes one, even on its partition key")),
             _ => ("LIMIT", Some("other rows would take the places of those it removes")),
         };
