@@ -128,3 +128,6 @@ SELECT * FROM VALUES('a', 'b');
 SELECT v.w FROM (VALUES (1, 'x'), (2, 'y')) AS v (k, w) JOIN u ON v.k = u.a;
 SELECT * FROM values('k UInt8', 300);
 SELECT * FROM values('k UInt8, w String', (1, 'x'), (2));
+
+SELECT * FROM (SELECT 1 AS a) JOIN (SELECT 1 AS a, 2 AS b) ON 1;
+SELECT * FROM (SELECT 1 AS a) JOIN (SELECT 1 AS a, 2 AS b) USING a;

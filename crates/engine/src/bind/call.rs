@@ -36,6 +36,11 @@ impl<'a> Binder<'a> {
             ("in" | "notIn" | "globalIn" | "globalNotIn", [value, list])
                 if let Some(members) = varying_list(list, names) =>
             {
+                if !self.settings.profile.takes_varying_in_lists {
+                    let message =
+                        format!("In ClickHouse {} a list after IN must be constant", self.settings.profile.version);
+                    return Err(ErrorCode::UnsupportedMethod.because(message).at(list.span));
+                }
                 let value = self.expr(value, names)?;
                 let found = functions::call(
                     "has",

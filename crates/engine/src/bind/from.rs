@@ -31,6 +31,7 @@ impl<'a> Binder<'a> {
         filters: &'a [ast::Expr],
         names: &mut Names<'a>,
     ) -> Result<Plan> {
+        self.check_aliases(from)?;
         let mut source = self.table_ref(&from.first, names)?;
         let mut array_joins = from.array_joins.iter().peekable();
         for done in 0..=from.joins.len() {
@@ -44,6 +45,23 @@ impl<'a> Binder<'a> {
         }
         names.set_scope(source.scope);
         Ok(source.plan)
+    }
+
+    fn check_aliases(&self, from: &ast::From) -> Result<()> {
+        let is_required = self.settings.profile.requires_alias_in_join && self.settings.joined_subquery_requires_alias;
+        let is_first_joined = !from.joins.is_empty() && from.array_joins.iter().all(|each| each.joins_before > 0);
+        let first = is_first_joined.then_some(&from.first);
+        let mut tables = first.into_iter().chain(from.joins.iter().map(|join| &join.table)).filter(|_| is_required);
+        tables.find(|table| table.alias.is_none() && !matches!(table.source, TableSource::Table(_))).map_or(
+            Ok(()),
+            |table| {
+                let version = self.settings.profile.version;
+                let message = format!(
+                    "In ClickHouse {version} a joined subquery or table function needs an alias. Add AS and a name"
+                );
+                Err(ErrorCode::AliasRequired.because(message).at(table.span))
+            },
+        )
     }
 
     fn table_ref(&mut self, table: &'a TableRef, names: &mut Names<'a>) -> Result<Source> {

@@ -83,7 +83,9 @@ impl<'a> Binder<'a> {
             let meant = scope.find(std::slice::from_ref(&each.column.name));
             each.tables.is_empty() && matches!(meant, Ok(Some(meant)) if meant.column.id != each.column.id && each.bare)
         };
-        if let Some(lost) = columns.iter().find(is_lost).filter(|_| scope.joins > 0) {
+        if let Some(lost) =
+            columns.iter().find(is_lost).filter(|_| scope.joins > 0 && self.settings.joined_subquery_requires_alias)
+        {
             let message = format!("* gives two columns named {}. Give the joined subquery an alias", lost.column.name);
             return Err(ErrorCode::AliasRequired.because(message).at(written.span));
         }

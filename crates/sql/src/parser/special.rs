@@ -7,6 +7,9 @@ use crate::ast::{Expr, ExprKind, Literal};
 use crate::error::Result;
 use crate::{Span, SyntaxError};
 
+/// A function's name and its arguments.
+type Call = (String, Vec<Expr>);
+
 /// Each unit, and its short forms. It can also be written in the plural, or after `SQL_TSI_`.
 const UNITS: &[(&str, &[&str])] = &[
     ("Nanosecond", &["ns"]),
@@ -115,7 +118,7 @@ impl Parser<'_> {
 
     /// After the name of a function, if it has a syntax of its own.
     pub(super) fn special_call(&mut self, name: &str, start: Span) -> Result<Option<Expr>> {
-        let rule: fn(&mut Self) -> Result<(String, Vec<Expr>)> = match name.to_ascii_lowercase().as_str() {
+        let rule: fn(&mut Self) -> Result<Call> = match name.to_ascii_lowercase().as_str() {
             "cast" => return self.expect(&Token::LParen).and_then(|()| self.cast(start)).map(Some),
             "extract" if self.is_one_of(2, &["FROM"]) => Self::extract,
             "substring" => Self::substring,
@@ -132,7 +135,7 @@ impl Parser<'_> {
         self.call(&function, arguments, start).map(Some)
     }
 
-    fn extract(&mut self) -> Result<(String, Vec<Expr>)> {
+    fn extract(&mut self) -> Result<Call> {
         let (span, word) = (self.span(), self.unit_at(0).or(self.word_at(0)).unwrap_or_default());
         let function = match EXTRACTED.iter().find(|(part, _)| part.eq_ignore_ascii_case(word)) {
             Some((_, function)) => self.ident().map(|_| (*function).to_owned())?,
@@ -147,7 +150,7 @@ impl Parser<'_> {
         Ok((function, arguments))
     }
 
-    fn substring(&mut self) -> Result<(String, Vec<Expr>)> {
+    fn substring(&mut self) -> Result<Call> {
         let mut arguments = vec![self.aliased_expr()?];
         while self.eat(&Token::Comma) || self.keyword(if arguments.len() == 1 { "FROM" } else { "FOR" }) {
             arguments.push(self.aliased_expr()?);
@@ -156,7 +159,7 @@ impl Parser<'_> {
     }
 
     /// `position(needle IN haystack)` names the two in the other order.
-    fn position(&mut self) -> Result<(String, Vec<Expr>)> {
+    fn position(&mut self) -> Result<Call> {
         let arguments = self.list(Self::aliased_expr)?;
         let swapped = match &arguments[..] {
             [only] => only.as_call("in").map(|operands| operands.iter().rev().cloned().collect()),
@@ -165,7 +168,7 @@ impl Parser<'_> {
         Ok(("position".to_owned(), swapped.unwrap_or(arguments)))
     }
 
-    fn trim(&mut self) -> Result<(String, Vec<Expr>)> {
+    fn trim(&mut self) -> Result<Call> {
         let sides = [("BOTH", "trimBoth"), ("LEADING", "trimLeft"), ("TRAILING", "trimRight")];
         let Some((_, function)) = sides.into_iter().find(|(side, _)| self.keyword(side)) else {
             return Ok(("trimBoth".to_owned(), self.list(Self::argument)?));
@@ -180,7 +183,7 @@ impl Parser<'_> {
         self.unit_at(0).filter(|_| self.peek_at(1) == &Token::Comma).inspect(|_| self.position += 2)
     }
 
-    fn date_diff(&mut self) -> Result<(String, Vec<Expr>)> {
+    fn date_diff(&mut self) -> Result<Call> {
         let span = self.span();
         let unit = self.leading_unit().map(|unit| ExprKind::Literal(Literal::text(&unit.to_ascii_lowercase())));
         let unit = unit.map(|unit| self.node(unit, span)).transpose()?;
@@ -188,7 +191,7 @@ impl Parser<'_> {
     }
 
     /// `(unit, count, date)` or `(date, interval)`.
-    fn date_shift(&mut self, function: &str) -> Result<(String, Vec<Expr>)> {
+    fn date_shift(&mut self, function: &str) -> Result<Call> {
         let span = self.span();
         let unit = if self.is_one_of(2, &["INTERVAL"]) { None } else { self.leading_unit() };
         let mut arguments = self.list(Self::aliased_expr)?;
