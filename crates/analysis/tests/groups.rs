@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use joinscope_analysis::{Workbench, describe};
 use joinscope_engine::PlainHost;
-use joinscope_trace::groups::{GroupEvent, Spot};
+use joinscope_trace::groups::Spot;
 use joinscope_trace::narration::narrate;
 use joinscope_trace::protocol::Watch;
 use joinscope_trace::pseudocode::listing;
@@ -129,13 +129,13 @@ proptest! {
             prop_assert_eq!(&scene, &replay.scene(index));
             prop_assert!(narrate(&replay, &scene).to_string().chars().count() <= 200);
             prop_assert!(listing(&replay, &scene).lit.is_some() || index == replay.last_step());
-            let Event::Groups { event, .. } = &step.event else { continue };
+            if !matches!(step.event, Event::Groups { .. }) { continue; }
             let lanes = &scene.counters.groups.lanes;
             if draws_all_lanes {
                 let drawn: u64 = lanes.iter().map(|lane| lane.total_bytes()).sum();
                 prop_assert_eq!(drawn, Owner::OF_GROUPS.iter().map(|&owner| step.memory[owner]).sum::<u64>());
             }
-            if replay.trace.zoom == Zoom::Rows && !matches!(event, GroupEvent::Emitted { part: None, .. }) {
+            if replay.trace.zoom == Zoom::Rows  {
                 for (lane, figures) in (0..).zip(lanes) {
                     prop_assert_eq!(scene.groups.at(Spot::Table(lane)).len() as u64, figures.groups);
                     prop_assert_eq!(scene.groups.at(Spot::SetAside(lane)).len() as u64, figures.rows_set_aside);

@@ -184,3 +184,13 @@ fn a_frozen_table_thaws_when_the_same_keys_keep_coming() {
     assert_eq!(sorted(&thawing.1), sorted(&frozen.1));
     assert!(thawing.0.stats.peak_bytes * 2 < frozen.0.stats.peak_bytes);
 }
+
+#[test]
+fn small_keys_that_come_late_or_turn_large_get_groups_of_their_own() {
+    let key = "toInt32(multiIf(number < 50000, number % 7, number < 90000, number % 9, number % 2 * 70000 - 1))";
+    let query =
+        format!("SELECT {key} AS k, count(), max(number) FROM numbers(100000) GROUP BY k SETTINGS max_block_size =");
+    let mut database = Database::new(Version::V24_8, "SELECT 1");
+    let [large_blocks, small_blocks] = [5000, 100].map(|rows| database.run(&format!("{query} {rows}"), None).1);
+    assert_eq!((large_blocks.lines().count(), &large_blocks), (11, &small_blocks));
+}

@@ -64,10 +64,10 @@ impl Plot {
         (0..Owner::VARIANTS.len()).rev().map(layer).collect()
     }
 
-    /// Each landmark, with the middle of its label if there is room for one. Resizes come last, as they matter least.
+    /// Each landmark, with the middle of its label if there is room for one. Splits and resizes come last, as they matter least.
     pub fn marks(self, landmarks: &[Landmark]) -> Vec<(Landmark, Option<f64>)> {
         let mut landmarks = landmarks.to_vec();
-        landmarks.sort_by_key(|landmark| landmark.kind == LandmarkKind::Resize);
+        landmarks.sort_by_key(|landmark| (landmark.kind == LandmarkKind::Resize, landmark.kind == LandmarkKind::Split));
         let mut labels: Vec<(f64, f64)> = Vec::new();
         let place = |landmark: Landmark| {
             let half = CHAR_WIDTH * <&str>::from(landmark.kind).len() as f64 / 2.0;

@@ -88,9 +88,10 @@ impl Accumulator for Count {
     }
 
     fn add(&mut self, targets: Targets, _: &[Column]) -> Result<()> {
+        let counts = self.0.as_mut_slice();
         match targets {
-            Targets::Only(rows) => self.0[0] += rows as u64,
-            Targets::Each(groups) => groups.iter().for_each(|&group| self.0[group as usize] += 1),
+            Targets::Only(rows) => counts[0] += rows as u64,
+            Targets::Each(groups) => groups.iter().for_each(|&group| counts[group as usize] += 1),
         }
         Ok(())
     }
@@ -100,7 +101,7 @@ impl Accumulator for Count {
     }
 
     fn merge(&mut self, groups: &[u32], states: &Column) -> Result<()> {
-        add_each(&mut self.0, groups, states.values());
+        add_each(&mut self.0, groups, states.values::<u64>());
         Ok(())
     }
 
@@ -140,9 +141,9 @@ struct Sum<T> {
     totals: Vec<T>,
 }
 
-fn add_each<T: Addend>(totals: &mut [T], groups: &[u32], values: &[T]) {
+fn add_each<T: Addend>(totals: &mut [T], groups: &[u32], values: &[impl Native]) {
     for (&group, &value) in groups.iter().zip(values) {
-        totals[group as usize] = totals[group as usize].plus(value);
+        totals[group as usize] = totals[group as usize].plus(value.convert());
     }
 }
 
@@ -163,9 +164,12 @@ impl<T: Addend> Accumulator for Sum<T> {
 
     fn add(&mut self, targets: Targets, arguments: &[Column]) -> Result<()> {
         let terms = (self.term)(&arguments[0]);
-        match targets {
-            Targets::Only(_) => self.totals[0] = add_all(self.totals[0], &terms.widened()),
-            Targets::Each(groups) => add_each(&mut self.totals, groups, &terms.widened()),
+        match (targets, terms.data_type.number()) {
+            (Targets::Only(_), _) => self.totals[0] = add_all(self.totals[0], &terms.widened()),
+            // The commonest types are added without a wider copy.
+            (Targets::Each(groups), Some(Number::UInt32)) => add_each(&mut self.totals, groups, terms.values::<u32>()),
+            (Targets::Each(groups), Some(Number::Int32)) => add_each(&mut self.totals, groups, terms.values::<i32>()),
+            (Targets::Each(groups), _) => add_each(&mut self.totals, groups, &terms.widened::<T>()),
         }
         Ok(())
     }
@@ -175,7 +179,7 @@ impl<T: Addend> Accumulator for Sum<T> {
     }
 
     fn merge(&mut self, groups: &[u32], states: &Column) -> Result<()> {
-        add_each(&mut self.totals, groups, &states.widened());
+        add_each(&mut self.totals, groups, &states.widened::<T>());
         Ok(())
     }
 

@@ -6,6 +6,7 @@ mod collecting;
 mod combinators;
 mod container;
 mod counting;
+mod key_tables;
 mod numbering;
 mod picking;
 mod quantiles;
@@ -133,7 +134,8 @@ impl Aggregate {
         check_arity(written, &(arity.start() + extra..=arity.end().saturating_add(extra)), arguments.len())?;
         check_parameter_count(written, &function.parameters, parameters.len())?;
         let mut conditions = arguments.split_off(arguments.len() - extra);
-        conditions.iter().try_for_each(functions::check_condition)?;
+        let as_argument = |error: Error| ErrorCode::IllegalTypeOfArgument.because(error.message);
+        conditions.iter().try_for_each(functions::check_condition).map_err(as_argument)?;
         if function.names[0].starts_with("uniq") {
             arguments = arguments.iter().map(uniq::without_injective_calls).collect();
         }

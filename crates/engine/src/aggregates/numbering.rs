@@ -4,14 +4,12 @@
 //! The columns of a key are packed into one or two words where they fit, with each string as its number in a table of
 //! its own. Other keys become byte strings.
 
-use std::hash::BuildHasher;
-
 use arrow_buffer::ScalarBuffer;
-use hashbrown::{DefaultHashBuilder, HashTable};
 
-use crate::column::{Column, row_keys, span_of};
+use super::key_tables::{Strings, Table};
+use crate::column::Column;
 use crate::error::Result;
-use crate::types::{DataType, Layout, Number};
+use crate::types::{DataType, Layout, Native, Number, with_native};
 
 /// The number of a key that is not in the table.
 pub(crate) const ABSENT: u32 = u32::MAX;
@@ -33,7 +31,10 @@ pub(crate) struct Numbering {
     strings: Vec<Strings>,
     narrow: Table<u64>,
     wide: Table<[u64; 2]>,
+    /// By word. The last is `ABSENT`, and stands for all greater words.
     small: Vec<u32>,
+    /// Whether the last block had only small words, and no new one.
+    was_all_small: bool,
 }
 
 impl Numbering {
@@ -52,6 +53,7 @@ impl Numbering {
             narrow: Table::default(),
             wide: Table::default(),
             small: Vec::new(),
+            was_all_small: false,
         }
     }
 
@@ -67,6 +69,11 @@ impl Numbering {
     fn number(&mut self, columns: &[Column], may_add: bool) -> Result<Numbered> {
         if self.places.is_empty() {
             return self.strings[0].number(columns, may_add);
+        }
+        if let ([only], [_]) = (columns, &self.places[..])
+            && let Some(numbers) = self.known_small(only)
+        {
+            return Ok(Numbered { numbers, new_rows: Vec::new() });
         }
         let mut fields = Vec::new();
         for (column, strings) in columns.iter().zip(&mut self.strings) {
@@ -90,14 +97,28 @@ impl Numbering {
         Ok(Numbered { numbers, new_rows })
     }
 
+    /// The way of most blocks when there are few groups: one small integer column, whose values are all known.
+    fn known_small(&self, column: &Column) -> Option<Vec<u32>> {
+        let Layout::Fixed(number) = column.data_type.layout() else { return None };
+        let last = self.small.len().checked_sub(1).filter(|_| self.was_all_small)?;
+        let (small, mut greatest) = (&self.small[..=last], 0);
+        let numbers = with_native!(number, T => column.values::<T>().iter().map(|value| {
+    let number = small[value.raw_bits().min(last as u64) as usize];
+    greatest = number.max(greatest);
+    number
+}).collect());
+        (greatest != ABSENT).then_some(numbers)
+    }
+
     fn number_words(&mut self, words: &[u64], may_add: bool, new_rows: &mut Vec<u32>) -> Vec<u32> {
         let all_bits = words.iter().fold(0, |bits, word| bits | word);
+        self.was_all_small = false;
         if words.len() < MIN_ROWS_FOR_ARRAY || all_bits >= SMALL_WORDS {
             return (words.iter().enumerate())
                 .map(|(row, &word)| self.narrow.number(word, may_add, row, new_rows))
                 .collect();
         }
-        self.small.resize(self.small.len().max(all_bits as usize + 1), ABSENT);
+        self.small.resize(self.small.len().max(all_bits as usize + 2), ABSENT);
         let (small, narrow) = (self.small.as_mut_slice(), &mut self.narrow);
         let number = |(row, &word): (usize, &u64)| {
             let known = &mut small[word as usize];
@@ -106,7 +127,9 @@ impl Numbering {
             }
             *known
         };
-        words.iter().enumerate().map(number).collect()
+        let numbers = words.iter().enumerate().map(number).collect();
+        self.was_all_small = may_add && new_rows.is_empty();
+        numbers
     }
 }
 
@@ -141,93 +164,4 @@ fn fields_of(column: &Column, strings: &mut Strings, may_add: bool) -> Result<Ve
         fields.push(vec![0; column.len()].into());
     }
     Ok(fields)
-}
-
-/// A hash that needs no 128-bit product, which wasm lacks.
-#[inline]
-pub(super) fn spread(word: u64) -> u64 {
-    let product = (word ^ word >> 32).wrapping_mul(0x9e37_79b9_7f4a_7c15);
-    product ^ product >> 32
-}
-
-trait Key: Copy + PartialEq {
-    fn hash(self) -> u64;
-}
-
-impl Key for u64 {
-    fn hash(self) -> u64 {
-        spread(self)
-    }
-}
-
-impl Key for [u64; 2] {
-    fn hash(self) -> u64 {
-        spread(spread(self[0]).wrapping_add(self[1]))
-    }
-}
-
-#[derive(Default)]
-struct Table<K>(HashTable<(K, u32)>);
-
-impl<K: Key> Table<K> {
-    #[inline]
-    fn number(&mut self, key: K, may_add: bool, row: usize, new_rows: &mut Vec<u32>) -> u32 {
-        match self.0.find(key.hash(), |held| held.0 == key) {
-            Some(held) => held.1,
-            None if may_add => self.add(key, row, new_rows),
-            None => ABSENT,
-        }
-    }
-
-    #[inline(never)]
-    fn add(&mut self, key: K, row: usize, new_rows: &mut Vec<u32>) -> u32 {
-        new_rows.push(row as u32);
-        self.0.insert_unique(key.hash(), (key, self.0.len() as u32), |held| held.0.hash()).get().1
-    }
-}
-
-/// A string of up to 7 bytes is its own digest, with its length on top. A longer one's is a hash, so it is compared too.
-#[derive(Default)]
-struct Strings {
-    digests: Table<u64>,
-    hasher: DefaultHashBuilder,
-    long_bytes: Vec<u8>,
-    /// For each number, where its string starts in `long_bytes`.
-    starts: Vec<usize>,
-}
-
-impl Strings {
-    fn number(&mut self, columns: &[Column], may_add: bool) -> Result<Numbered> {
-        let column = match columns {
-            [only] if only.data_type.is_text() && !only.data_type.is_nullable() => only.clone(),
-            _ => row_keys(&columns.iter().collect::<Vec<_>>())?,
-        };
-        let (ends, bytes) = (column.strings().value_offsets(), column.strings().value_data());
-        let mut new_rows = Vec::new();
-        let number = |row: usize| {
-            let span = span_of(ends, row);
-            let (text, length) = (&bytes[span.clone()], span.len());
-            let digest = match bytes[span.start..].first_chunk() {
-                _ if length > 7 => self.hasher.hash_one(text) | 1 << 63,
-                Some(&word) => u64::from_le_bytes(word) & ((1 << (8 * length)) - 1) | (length as u64) << 56,
-                None => text.iter().rfold(0, |word, &byte| word << 8 | u64::from(byte)) | (length as u64) << 56,
-            };
-            let is_it = |&(held, number): &(u64, u32)| held == digest && (length <= 7 || self.long(number) == text);
-            match self.digests.0.find(digest.hash(), is_it) {
-                Some(held) => held.1,
-                None if may_add => {
-                    self.starts.push(self.long_bytes.len());
-                    self.long_bytes.extend_from_slice(if length > 7 { text } else { &[] });
-                    self.digests.add(digest, row, &mut new_rows)
-                }
-                None => ABSENT,
-            }
-        };
-        Ok(Numbered { numbers: (0..column.len()).map(number).collect(), new_rows })
-    }
-
-    fn long(&self, number: u32) -> &[u8] {
-        let end = self.starts.get(number as usize + 1).copied().unwrap_or(self.long_bytes.len());
-        &self.long_bytes[self.starts[number as usize]..end]
-    }
 }

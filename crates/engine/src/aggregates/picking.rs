@@ -4,7 +4,7 @@ use std::cmp::Ordering;
 
 use arrow_array::UInt32Array;
 
-use super::accumulator::{Accumulator, Targets, flatten};
+use super::accumulator::{Accumulator, Growth, Targets, flatten};
 use super::{ABSENT, Function, Recipe, plain};
 use crate::column::{Column, offsets, ranking};
 use crate::error::Result;
@@ -19,8 +19,9 @@ pub(super) const FUNCTIONS: &[Function] = &[
     plain(&["anyLast", "LAST_VALUE"], 1..=1, |call| Ok(pick(&call.types, Rule::Last))),
 ];
 
-/// ClickHouse's state for a string holds up to 48 bytes of it.
 const TEXT_STATE_BYTES: u64 = 64;
+/// A longer string gets a buffer in the arena, and a new one whenever it outgrows that.
+const INLINE_TEXT_BYTES: usize = 48;
 
 #[derive(Clone, Copy)]
 enum Rule {
@@ -47,6 +48,9 @@ fn pick(types: &[DataType], rule: Rule) -> Recipe {
         groups: Vec::new(),
         pieces: vec![none.clone()],
         winners: Vec::new(),
+        records: Vec::new(),
+        buffer_bytes: Vec::new(),
+        arena_bytes: 0,
     })
 }
 
@@ -59,36 +63,87 @@ struct Pick {
     pieces: Vec<Vec<Column>>,
     /// For each group, its best row of the block in hand. All `ABSENT` between blocks.
     winners: Vec<u32>,
+    /// For each group, its best score so far. Most rows fall short of it, and are never copied.
+    records: Vec<Option<u64>>,
+    /// For each group, once any has had a long string.
+    buffer_bytes: Vec<usize>,
+    arena_bytes: u64,
 }
 
 impl Pick {
-    fn keep_winners(&mut self, groups: &[u32], arguments: &[Column]) -> Result<()> {
-        let (ranked, first_new) = (&arguments[arguments.len() - 1], self.groups.len());
-        match self.rule {
-            Rule::First => self.compete(groups, |_, _| false),
-            Rule::Last => self.compete(groups, |_, _| true),
-            Rule::Best(wanted) if let Some(scores) = scores(ranked, wanted) => {
-                self.compete(groups, |row, winner| scores[row] > scores[winner]);
+    /// The rows that beat all earlier ones of their group, where scores can tell.
+    fn record_breakers(&mut self, groups: &[u32], ranked: &Column) -> Option<Vec<u32>> {
+        let scores = match self.rule {
+            Rule::First => vec![0; groups.len()],
+            Rule::Last => return None,
+            Rule::Best(wanted) => scores(ranked, wanted)?,
+        };
+        if let [record] = &mut self.records[..] {
+            let best = scores.iter().copied().max().filter(|&best| Some(best) > *record);
+            *record = best.or(*record);
+            return Some(
+                best.and_then(|best| (0..).zip(scores).find(|&(_, score)| score == best))
+                    .map(|(row, _)| row)
+                    .into_iter()
+                    .collect(),
+            );
+        }
+        let (records, mut rows) = (self.records.as_mut_slice(), Vec::new());
+        for (row, (&group, score)) in groups.iter().zip(scores).enumerate() {
+            let record = &mut records[group as usize];
+            if record.is_none_or(|record| score > record) {
+                *record = Some(score);
+                rows.push(row as u32);
             }
-            Rule::Best(wanted) => {
+        }
+        Some(rows)
+    }
+
+    /// `breakers` narrows the contest to some rows, each of which beats those of its group before it.
+    fn keep_winners(&mut self, groups: &[u32], arguments: &[Column], breakers: Option<Vec<u32>>) -> Result<()> {
+        let (ranked, first_new) = (&arguments[arguments.len() - 1], self.groups.len());
+        let all = 0..groups.len() as u32;
+        match (breakers, self.rule) {
+            (Some(rows), _) => self.compete(groups, rows.into_iter(), |_, _| true),
+            (None, Rule::First) => self.compete(groups, all, |_, _| false),
+            (None, Rule::Last) => self.compete(groups, all, |_, _| true),
+            (None, Rule::Best(wanted)) => {
                 let order = ranking(ranked, wanted);
-                self.compete(groups, |row, winner| order(row, winner) == wanted);
+                self.compete(groups, all, |row, winner| order(row, winner) == wanted);
             }
         }
         let take_winner = |&group: &u32| std::mem::replace(&mut self.winners[group as usize], ABSENT);
         let rows = UInt32Array::from(self.groups[first_new..].iter().map(take_winner).collect::<Vec<_>>());
-        self.pieces.push(arguments.iter().map(|argument| argument.take(&rows)).collect::<Result<_>>()?);
+        let piece = arguments.iter().map(|argument| argument.take(&rows)).collect::<Result<Vec<_>>>()?;
+        self.weigh(first_new, &piece[0]);
+        self.pieces.push(piece);
         Ok(())
     }
 
-    fn compete(&mut self, groups: &[u32], beats: impl Fn(usize, usize) -> bool) {
-        for (row, &group) in groups.iter().enumerate() {
+    fn weigh(&mut self, first_new: usize, picked: &Column) {
+        if !picked.data_type.is_text() {
+            return;
+        }
+        let lengths = self.groups[first_new..].iter().zip(picked.strings().offsets().lengths());
+        for (&group, length) in lengths.filter(|&(_, length)| length > INLINE_TEXT_BYTES) {
+            self.buffer_bytes.resize(self.winners.len(), 0);
+            let buffer = &mut self.buffer_bytes[group as usize];
+            if length > *buffer {
+                *buffer = length.next_power_of_two();
+                self.arena_bytes += *buffer as u64;
+            }
+        }
+    }
+
+    fn compete(&mut self, groups: &[u32], rows: impl Iterator<Item = u32>, beats: impl Fn(usize, usize) -> bool) {
+        for row in rows {
+            let group = groups[row as usize];
             let winner = &mut self.winners[group as usize];
             if *winner == ABSENT {
                 self.groups.push(group);
-                *winner = row as u32;
-            } else if beats(row, *winner as usize) {
-                *winner = row as u32;
+                *winner = row;
+            } else if beats(row as usize, *winner as usize) {
+                *winner = row;
             }
         }
     }
@@ -97,7 +152,7 @@ impl Pick {
     fn play_off(&mut self) -> Result<()> {
         let (groups, pieces) = (std::mem::take(&mut self.groups), std::mem::take(&mut self.pieces));
         let argument = |index: usize| Column::concat(&pieces.iter().map(|piece| &piece[index]).collect::<Vec<_>>());
-        self.keep_winners(&groups, &(0..pieces[0].len()).map(argument).collect::<Result<Vec<_>>>()?)
+        self.keep_winners(&groups, &(0..pieces[0].len()).map(argument).collect::<Result<Vec<_>>>()?, None)
     }
 
     /// For each group, its row in the one piece, or `ABSENT`.
@@ -129,12 +184,14 @@ fn scores(column: &Column, wanted: Ordering) -> Option<Vec<u64>> {
 impl Accumulator for Pick {
     fn resize(&mut self, group_count: usize) {
         self.winners.resize(group_count, ABSENT);
+        self.records.resize(group_count, None);
     }
 
     fn add(&mut self, targets: Targets, arguments: &[Column]) -> Result<()> {
         let groups = targets.groups();
-        if !groups.is_empty() {
-            self.keep_winners(&groups, arguments)?;
+        let breakers = self.record_breakers(&groups, &arguments[arguments.len() - 1]);
+        if breakers.as_ref().map_or(groups.len(), Vec::len) > 0 {
+            self.keep_winners(&groups, arguments, breakers)?;
         }
         if self.groups.len() > 2 * self.winners.len() { self.play_off() } else { Ok(()) }
     }
@@ -160,5 +217,9 @@ impl Accumulator for Pick {
         let picked = &self.pieces[0][0];
         let rows: Vec<_> = rows.into_iter().map(|row| row.min(picked.len() as u32)).collect();
         Column::concat(&[picked, &Column::defaults(&picked.data_type, 1)])?.take(&rows.into())
+    }
+
+    fn growth(&self) -> Option<Growth> {
+        (self.arena_bytes > 0).then_some(Growth { arena_bytes: self.arena_bytes, heap_bytes: 0 })
     }
 }

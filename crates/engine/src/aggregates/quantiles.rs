@@ -6,9 +6,9 @@ use super::accumulator::{Accumulator, Growth, Holding, Targets, combine};
 use super::collecting::collect;
 use super::container::Container;
 use super::{Function, Recipe, Signature};
-use crate::column::{Column, SortKey, offsets, sorted_order, span_of};
+use crate::column::{Column, comparator, offsets, span_of};
 use crate::error::{ErrorCode, Result};
-use crate::types::DataType;
+use crate::types::{DataType, Temporal};
 
 pub(super) const FUNCTIONS: &[Function] = &[
     Function { names: &["quantile", "median"], arity: 1..=1, parameters: 0..=1, bind: sampled },
@@ -27,7 +27,8 @@ const SAMPLE_SIZE: usize = 8192;
 /// Also checks the argument.
 fn levels(call: &Signature) -> Result<Vec<f64>> {
     let argument = &call.types[0];
-    if argument.number().is_none() && argument.decimal().is_none() && argument.temporal().is_none() {
+    let is_time = argument.temporal().is_some_and(|time| time != Temporal::Date32);
+    if argument.number().is_none() && argument.decimal().is_none() && !is_time {
         return Err(call.illegal());
     }
     let level = |given: &Column| {
@@ -60,14 +61,17 @@ fn exact(call: &Signature) -> Result<Recipe> {
     };
     Ok(collect(&call.types, container, u32::MAX, argument, move |lists| {
         let (ends, values) = lists.arrays()?.elements();
-        let floats = values.as_floats();
-        let mut picked = Vec::new();
-        for span in (0..ends.len() - 1).map(|group| span_of(&ends, group)) {
-            let order = sorted_order(&[SortKey::ascending(values.slice(span.clone()))]);
-            let count = floats[span.clone()].iter().filter(|value| !value.is_nan()).count();
-            picked.extend(levels.iter().map(|level| match count {
+        let (floats, compare) = (values.as_floats(), comparator(&values, &values));
+        let (mut picked, mut rows) = (Vec::new(), Vec::new());
+        for group in 0..ends.len() - 1 {
+            rows.clear();
+            rows.extend(span_of(&ends, group).filter(|&row| !floats[row].is_nan()));
+            picked.extend(levels.iter().map(|level| match rows.len() {
                 0 => values.len() as u32,
-                _ => span.start as u32 + order.value(((level * count as f64) as usize).min(count - 1)),
+                count => {
+                    let rank = ((level * count as f64) as usize).min(count - 1);
+                    *rows.select_nth_unstable_by(rank, |&a, &b| compare(a, b)).1 as u32
+                }
             }));
         }
         Column::concat(&[&values, &if_empty])?.take(&picked.into())

@@ -63,7 +63,7 @@ impl Running<'_> {
         Ok(self.accumulator.results()?.retyped(&self.aggregate.data_type))
     }
 
-    /// `None` if its states never grow.
+    /// `None` if its states keep one value each, and that has always fitted.
     pub fn growth(&self) -> Option<Growth> {
         self.accumulator.growth()
     }

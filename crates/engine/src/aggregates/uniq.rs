@@ -8,7 +8,7 @@ use hashbrown::HashTable;
 use naive_cityhash::cityhash64;
 
 use super::accumulator::{Accumulator, Growth, Holding, Targets};
-use super::numbering::spread;
+use super::key_tables::spread;
 use super::{Function, Recipe, plain};
 use crate::column::{Column, row_keys, span_of};
 use crate::error::Result;

@@ -7,14 +7,12 @@ use super::{GroupEvent, LaneFigures};
 pub struct GroupCounters {
     /// Those that have had a block, as far as they are drawn.
     pub lanes: Vec<LaneFigures>,
-    pub blocks: u64,
+
     pub files: u32,
     /// What has been written and not yet read back.
     pub bytes_on_disk: u64,
     /// The parts of a two-level table before this one have left.
     pub next_part: u32,
-    /// The groups and rows that the groups so far were merged from.
-    pub merged_inputs: u64,
 }
 
 impl GroupCounters {
@@ -29,14 +27,14 @@ impl GroupCounters {
             self.lanes[lane] = figures.clone();
         }
         match *event {
-            GroupEvent::BlockTaken { .. } => self.blocks += 1,
             GroupEvent::Written { bytes, .. } => {
                 self.files += 1;
                 self.bytes_on_disk += bytes;
             }
-            GroupEvent::Emitted { part, inputs, read_bytes, .. } => {
+            GroupEvent::Emitted { part, read_bytes, .. } => {
                 self.next_part = part.map_or(0, |part| part + 1);
-                self.merged_inputs += inputs;
+                // A whole table's groups leave before its bytes are freed.
+                self.lanes.iter_mut().filter(|_| part.is_none()).for_each(|lane| lane.groups = 0);
                 self.bytes_on_disk -= read_bytes;
             }
             _ => {}

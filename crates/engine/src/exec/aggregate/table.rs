@@ -136,7 +136,7 @@ impl<'a> Table<'a> {
         }
         match &keys[..] {
             // An array is read from its first cell to its last, and people rely on that order.
-            [key] if self.job.method.kind == KeyMethod::Array && !key.data_type.is_text() => {
+            [key] if self.job.method.kind == KeyMethod::Array && block.rows > 1 && !key.data_type.is_text() => {
                 let cells =
                     Column::of_numbers(crate::DataType::UINT64, key.raw_bits()).with_nulls(key.nulls().cloned());
                 block.take(&sorted_order(&[SortKey::ascending(cells)]))
