@@ -120,9 +120,7 @@ impl<'a> Binder<'a> {
         let mut keys = Vec::new();
         if select.groups_by_all {
             items.iter().for_each(|item| unaggregated_parts(&item.expr, names, &mut keys));
-            if !names.aggregates.is_empty() {
-                keys.retain(|key| key.as_constant().is_none());
-            }
+            keys.retain(|key| key.as_constant().is_none());
         }
         for key in &select.group_by {
             let bound = self.key(key, items, names)?;
