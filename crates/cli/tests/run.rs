@@ -87,7 +87,7 @@ fn what_cannot_run_is_named_and_underlined() {
         ("EXPLAIN PIPELINE SELECT 1", "does not support EXPLAIN PIPELINE", "EXPLAIN PIPELINE"),
         ("SHOW CREATE TABLE t", "does not support SHOW CREATE", "SHOW CREATE"),
         ("CREATE TABLE t (k UInt8) ENGINE = Join(ANY, LEFT, k)", "the table engine Join", "Join"),
-        ("CREATE TABLE t (k UInt8, INDEX i k TYPE minmax) ORDER BY k", "does not support INDEX", "INDEX"),
+        ("CREATE TABLE t (k UInt8, CONSTRAINT c CHECK k) ORDER BY k", "does not support CONSTRAINT", "CONSTRAINT"),
         ("CREATE TABLE a.t (k UInt8) ORDER BY k; SELECT * FROM t", "Did you mean a.t?", "t"),
         ("SELECT bytes_on_disk FROM system.parts", "only the columns that Joinscope can count", "bytes_on_disk"),
         (

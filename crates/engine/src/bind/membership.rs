@@ -151,7 +151,9 @@ impl<'a> Binder<'a> {
             result: SubqueryResult::Scalar(data_type.clone(), cell.clone()),
             span,
         });
-        let body = Body::NullAware(Rc::new(move |_, _| Ok(cell.get().expect("subqueries run first").clone())));
+        let body = Body::NullAware(Rc::new(move |_, _| {
+            cell.get().cloned().ok_or_else(|| ErrorCode::BadArguments.because("The subquery has not run yet"))
+        }));
         Expr::call(data_type, Call { name: "subquery".into(), arguments: Vec::new(), body, deferred: true, span })
     }
 

@@ -7,6 +7,7 @@ mod dictionary;
 mod endless;
 mod expr;
 mod from;
+mod index;
 mod items;
 mod join;
 mod membership;

@@ -4,7 +4,7 @@ use std::cell::OnceCell;
 use std::rc::Rc;
 
 use joinscope_sql::Span;
-use joinscope_sql::ast::{CreateDictionary, CreateTable, Creation, Ident, ObjectKind, Query, TableName};
+use joinscope_sql::ast::{Alteration, CreateDictionary, CreateTable, Creation, Ident, ObjectKind, Query, TableName};
 
 use super::run::{Run, targets};
 use crate::error::{At, Error, ErrorCode, Result};
@@ -128,6 +128,22 @@ impl Run<'_> {
         let (of_first, of_second) = (self.catalog.object(first)?.clone(), self.catalog.object(second)?.clone());
         self.catalog.put(first, of_second);
         self.catalog.put(second, of_first);
+        Ok(())
+    }
+
+    pub(super) async fn alter(&mut self, name: &TableName, commands: &[Alteration]) -> Result<()> {
+        let mut table = (**self.catalog.get(name)?).clone();
+        for command in commands {
+            match command {
+                Alteration::Add { declaration, if_not_exists } => {
+                    self.binder().declare(&mut table, declaration, *if_not_exists).at(declaration.name.span)?;
+                }
+                Alteration::Change { change, kind, name, if_exists } => {
+                    table.change_derived(*change, *kind, name, *if_exists, self.context).await.at(name.span)?;
+                }
+            }
+        }
+        self.catalog.put(name, Object::Table(Rc::new(table)));
         Ok(())
     }
 

@@ -42,6 +42,7 @@ fn kind(statement: &Statement) -> &'static str {
         CreateDatabase { .. } | CreateTable(_) | CreateView { .. } | CreateDictionary(_) => "Create",
         DropDatabase { .. } | Drop { .. } | Truncate { .. } => "Drop",
         Rename(_) | Exchange(_) => "Rename",
+        Alter(..) => "Alter",
         Optimize(_) => "Optimize",
         Insert(_) => "Insert",
         Set(_) => "Set",

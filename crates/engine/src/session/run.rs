@@ -46,6 +46,7 @@ impl Run<'_> {
             Statement::Truncate { table, if_exists } => self.truncate(table, *if_exists),
             Statement::Rename(pairs) => self.rename(pairs),
             Statement::Exchange(pair) => self.exchange(pair),
+            Statement::Alter(name, commands) => self.alter(name, commands).await,
             Statement::Optimize(name) => self.optimize(name).await,
             Statement::Insert(insert) => self.insert(insert).await,
             Statement::Use(name) => self.catalog.use_database(name),

@@ -1,6 +1,7 @@
 //! Tables: sorted parts, held in memory.
 
 mod catalog;
+mod derived;
 mod dictionary;
 mod listing;
 mod query_log;
@@ -11,6 +12,7 @@ mod writer;
 use std::rc::Rc;
 
 pub(crate) use self::catalog::{Catalog, Object, SYSTEM_DATABASE, TEMPORARY_DATABASE, View};
+pub(crate) use self::derived::{Built, Derived};
 pub(crate) use self::dictionary::{Dictionary, DictionaryLayout, LoadedDictionary};
 pub(crate) use self::listing::Listing;
 pub(crate) use self::query_log::LoggedQuery;
@@ -31,7 +33,10 @@ pub(crate) struct Table {
     /// The stored ones. Their ids are their positions, and the keys read them by those.
     pub columns: Vec<NamedColumn>,
     pub sorting_key: Vec<Expr>,
+    /// How many of the sorting key's columns the primary index holds.
+    pub primary_key_columns: usize,
     pub partition_key: Vec<Expr>,
+    pub derived: Derived,
     pub granule_rows: usize,
     pub is_merge_tree: bool,
     pub schema: Rc<Schema>,
@@ -45,6 +50,7 @@ pub(crate) struct Part {
     pub columns: Vec<Column>,
     pub column_bytes: Vec<u64>,
     pub name: PartName,
+    pub derived: Built,
 }
 
 /// As in `202401_3_7_1`.
@@ -65,7 +71,9 @@ impl Table {
             schema: Rc::new(Schema::of(&columns)),
             columns,
             sorting_key: Vec::new(),
+            primary_key_columns: 0,
             partition_key: Vec::new(),
+            derived: Derived::default(),
             granule_rows: DEFAULT_GRANULE_ROWS,
             is_merge_tree: false,
             parts: Vec::new(),
@@ -92,6 +100,7 @@ impl Part {
             column_bytes: columns.iter().map(|column| column.data_bytes(profile)).collect(),
             columns,
             name: PartName::default(),
+            derived: Built::default(),
         }
     }
 

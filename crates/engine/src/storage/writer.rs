@@ -102,7 +102,9 @@ pub(crate) async fn merged(table: &Table, table_bytes: u64, context: &Rc<Context
         let level = 1 + parts.iter().map(|part| part.name.level).max().unwrap_or(0);
         let name = PartName { blocks: (first.name.blocks.0, last.name.blocks.1), level, ..first.name.clone() };
         if parts.len() == 1 {
-            merged.parts.push(Part { name, ..first.clone() });
+            let mut part = Part { name, ..first.clone() };
+            table.build_derived(&mut part, context).await?;
+            merged.parts.push(part);
             continue;
         }
         // The old parts stay until the statement ends.
@@ -136,7 +138,7 @@ fn order_by(key: &[Column]) -> UInt32Array {
     sorted_order(&key.iter().cloned().map(SortKey::ascending).collect::<Vec<_>>())
 }
 
-async fn sorted_part(block: Block, name: PartName, table: &Table, context: &Context) -> Result<Part> {
+async fn sorted_part(block: Block, name: PartName, table: &Table, context: &Rc<Context>) -> Result<Part> {
     let key = evaluate(&table.sorting_key, &block)?;
     let order = (!key.is_empty()).then(|| order_by(&key)).filter(|order| !order.values().is_sorted());
     let mut columns = Vec::new();
@@ -146,6 +148,7 @@ async fn sorted_part(block: Block, name: PartName, table: &Table, context: &Cont
     }
     let mut part = Part::new(columns, context.profile);
     part.name = name;
+    table.build_derived(&mut part, context).await?;
     Ok(part)
 }
 

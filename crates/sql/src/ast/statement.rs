@@ -1,4 +1,4 @@
-use super::{Expr, Ident, Query, TypeName};
+use super::{Alteration, Declaration, Expr, Ident, Query, TypeName};
 use crate::Span;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -40,6 +40,7 @@ pub enum Statement {
     /// Each from its old name to its new one.
     Rename(Vec<[TableName; 2]>),
     Exchange([TableName; 2]),
+    Alter(TableName, Vec<Alteration>),
     Optimize(TableName),
     Insert(Insert),
     Set(Vec<Setting>),
@@ -86,6 +87,7 @@ impl Statement {
             Self::Exchange(pair) => pair.iter().collect(),
             Self::CreateDictionary(CreateDictionary { table, .. })
             | Self::Truncate { table, .. }
+            | Self::Alter(table, _)
             | Self::Optimize(table)
             | Self::Insert(Insert { table, .. })
             | Self::ReloadDictionary(Some(table)) => vec![table],
@@ -160,6 +162,8 @@ pub struct Storage {
     pub partition_by: Option<Expr>,
     pub order_by: Option<Expr>,
     pub primary_key: Option<Expr>,
+    /// Skip indexes and projections.
+    pub derived: Vec<Declaration>,
     pub settings: Vec<Setting>,
     pub comment: String,
 }

@@ -30,6 +30,9 @@ impl<'a> Binder<'a> {
             None => columns::table_of(selected)?,
         };
         self.set_storage(&mut table, create)?;
+        for declaration in &create.storage.derived {
+            self.declare(&mut table, declaration, false)?;
+        }
         Ok((table, storage::notice(create)))
     }
 
@@ -85,7 +88,7 @@ impl<'a> Binder<'a> {
     }
 
     /// Binds a key or a default, which `place` names.
-    fn over_columns(&mut self, expr: &'a ast::Expr, columns: &[NamedColumn], place: &str) -> Result<Expr> {
+    pub(super) fn over_columns(&mut self, expr: &'a ast::Expr, columns: &[NamedColumn], place: &str) -> Result<Expr> {
         let names = &mut Names::new(Scope::of_table(columns.to_vec(), &[]), &[], [])?;
         let bound = self.expr(expr, names)?;
         names.check_no_aggregate(&bound, place).at(expr.span)?;

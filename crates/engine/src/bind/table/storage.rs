@@ -37,7 +37,7 @@ impl<'a> Binder<'a> {
                     .because(format!("A {} table has no keys", schema.engine))
                     .at(key.span));
             }
-            (table.sorting_key, table.partition_key) = Default::default();
+            (table.sorting_key, table.primary_key_columns, table.partition_key, table.derived) = Default::default();
             (schema.sorting_key, schema.primary_key, schema.partition_key) = Default::default();
         } else if let Some(key) = sorting_key {
             let primary_key = storage.primary_key.as_ref().unwrap_or(key);
@@ -47,6 +47,7 @@ impl<'a> Binder<'a> {
                 let message = "The PRIMARY KEY must be the start of the ORDER BY";
                 return Err(ErrorCode::BadArguments.because(message).at(primary_key.span));
             }
+            table.primary_key_columns = primary.len();
             table.sorting_key = self.table_key(key, table, storage)?;
             (schema.sorting_key, schema.primary_key) = (self.key_text(key), self.key_text(primary_key));
         } else if !had_key && !self.settings.create_table_empty_primary_key_by_default {

@@ -25,7 +25,9 @@ impl Parser<'_> {
             }
             self.expect_keyword("AS")?;
             Ok(Statement::CreateView { creation, query: self.query()? })
-        } else if self.is_one_of(0, &["FUNCTION", "INDEX", "NAMED", "QUOTA", "ROLE", "ROW", "SETTINGS", "USER"]) {
+        } else if self.keyword("INDEX") {
+            self.create_index()
+        } else if self.is_one_of(0, &["FUNCTION", "NAMED", "QUOTA", "ROLE", "ROW", "SETTINGS", "USER"]) {
             Err(self.unsupported_form())
         } else {
             self.create_table(or_replace)
@@ -140,7 +142,22 @@ impl Parser<'_> {
             }
             // A name and a type alone are a column, even one called `index`.
             if !matches!(parser.peek_at(2), Token::Comma | Token::RParen) {
-                parser.refuse(&["INDEX", "PROJECTION", "CONSTRAINT", "FOREIGN KEY"])?;
+                parser.refuse(&["CONSTRAINT", "FOREIGN KEY"])?;
+                let position = parser.position;
+                if let Some(kind) = parser.derived_kind() {
+                    match parser.declaration(kind) {
+                        Ok(declaration) => storage.derived.push(declaration),
+                        Err(error) => {
+                            parser.position = position;
+                            let column = parser.table_column(&mut key_columns).ok();
+                            return column
+                                .filter(|_| matches!(parser.peek(), Token::Comma | Token::RParen))
+                                .map(Some)
+                                .ok_or(error);
+                        }
+                    }
+                    return Ok(None);
+                }
             }
             parser.table_column(&mut key_columns).map(Some)
         })?;

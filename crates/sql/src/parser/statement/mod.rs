@@ -2,6 +2,7 @@
 
 mod commands;
 mod create;
+mod derived;
 mod insert;
 
 use sqlparser::tokenizer::Token;
@@ -13,7 +14,7 @@ use crate::error::Result;
 use crate::lexer::Lexeme;
 
 const OTHER_STATEMENTS: &[&str] =
-    &["ALTER", "ATTACH", "BACKUP", "CHECK", "DELETE", "DETACH", "GRANT", "KILL", "RESTORE", "REVOKE", "UPDATE"];
+    &["ATTACH", "BACKUP", "CHECK", "DELETE", "DETACH", "GRANT", "KILL", "RESTORE", "REVOKE", "UPDATE"];
 
 const OTHER_EXPLAINS: &[&str] = &[
     "EXPLAIN AST",
@@ -61,6 +62,8 @@ impl Parser<'_> {
             "CREATE" => self.create(),
             "REPLACE" => self.create_table(true),
             "INSERT" => self.expect_keyword("INTO").and_then(|()| self.insert(With::default())).map(Statement::Insert),
+            "ALTER" => self.alter(),
+            "DROP" if self.keyword("INDEX") => self.drop_index(),
             "DROP" => self.drop(),
             "TRUNCATE" => self.truncate(),
             "RENAME" => self.rename(),
