@@ -44,6 +44,10 @@ pub(crate) struct Profile {
     /// Whether a filter on the keys of a LIMIT BY passes it.
     pub filters_pass_limit_by: bool,
     pub has_prewhere_in_memory: bool,
+    /// Whether a key can use more forms of condition, such as `IS NULL`, and an equality on a column that it hashes.
+    pub has_wide_index_analysis: bool,
+    /// Whether `force_optimize_projection` takes a projection that saves nothing.
+    pub forces_any_projection: bool,
     /// The share of a block's rows that PREWHERE must make needless before any go unread.
     pub min_share_to_skip: f64,
     pub has_correlated_subqueries: bool,
@@ -111,6 +115,8 @@ const V24_8: Profile = Profile {
     rewrites_joins_first: false,
     filters_pass_limit_by: false,
     has_prewhere_in_memory: false,
+    has_wide_index_analysis: false,
+    forces_any_projection: false,
     min_share_to_skip: 0.5,
     has_correlated_subqueries: false,
     has_lag_and_lead: false,
@@ -173,6 +179,9 @@ const V26_12: Profile = Profile {
         ("query_plan_merge_filter_into_join_condition", "1"),
         ("query_plan_convert_any_join_to_semi_or_anti_join", "1"),
         ("query_plan_remove_unused_joins", "1"),
+        ("use_skip_indexes_if_final", "1"),
+        ("use_skip_indexes_if_final_exact_mode", "1"),
+        ("use_skip_indexes_for_disjunctions", "1"),
         ("enable_join_fixed_hash_table_conversion", "1"),
     ],
     string_terminator_bytes: 0,
@@ -192,6 +201,8 @@ const V26_12: Profile = Profile {
     rewrites_joins_first: true,
     filters_pass_limit_by: true,
     has_prewhere_in_memory: true,
+    has_wide_index_analysis: true,
+    forces_any_projection: true,
     min_share_to_skip: 0.0,
     has_correlated_subqueries: true,
     has_lag_and_lead: true,

@@ -84,6 +84,8 @@ pub enum Rule {
     SwapSides,
     RuntimeFilter,
     Prewhere,
+    UseProjection,
+    UseIndexes,
     TrivialCount,
 }
 
@@ -166,6 +168,8 @@ impl Rule {
             Self::SwapSides => "Side swap",
             Self::RuntimeFilter => "Runtime filter",
             Self::Prewhere => "PREWHERE",
+            Self::UseProjection => "Projections",
+            Self::UseIndexes => "Indexes",
             Self::TrivialCount => "Count without reading",
         }
     }
@@ -184,6 +188,8 @@ impl Rule {
             Self::SwapSides => "query_plan_join_swap_table",
             Self::RuntimeFilter => "enable_join_runtime_filters",
             Self::Prewhere => "optimize_move_to_prewhere",
+            Self::UseProjection => "optimize_use_projections",
+            Self::UseIndexes => "use_skip_indexes",
             Self::TrivialCount => "optimize_trivial_count_query",
         }
     }

@@ -103,7 +103,7 @@ fn half_md5(bytes: &[u8]) -> u64 {
 }
 
 /// CityHash's `Hash128to64`, which its crate keeps private.
-fn city_combine(first: u64, second: u64) -> u64 {
+pub(crate) fn city_combine(first: u64, second: u64) -> u64 {
     const FACTOR: u64 = 0x9DDF_EA08_EB38_2D69;
     let stir = |word: u64| word.wrapping_mul(FACTOR) ^ (word.wrapping_mul(FACTOR) >> 47);
     stir(second ^ stir(first ^ second)).wrapping_mul(FACTOR)

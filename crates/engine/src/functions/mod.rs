@@ -30,6 +30,7 @@ use joinscope_sql::Span;
 use self::call::Arguments;
 pub(crate) use self::compare::{check_comparable, read_as};
 pub(crate) use self::convert::{cast, cast_or_null, common_type_of};
+pub(crate) use self::hash::city_combine;
 pub(crate) use self::logic::{all_of, check_condition};
 use crate::error::{At, Error, ErrorCode, Result};
 use crate::expr::Expr;

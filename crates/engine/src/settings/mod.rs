@@ -107,6 +107,8 @@ settings! {
         force_optimize_projection: bool = false,
         use_skip_indexes: bool = true,
         use_skip_indexes_if_final: bool = false,
+        use_skip_indexes_if_final_exact_mode: bool = false,
+        use_skip_indexes_for_disjunctions: bool = false,
         force_primary_key: bool = false,
         max_rows_to_read: u64 = 0,
         read_overflow_mode: OverflowMode = OverflowMode::Throw,

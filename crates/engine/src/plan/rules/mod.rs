@@ -112,6 +112,8 @@ fn is_on(rule: Rule, settings: &Settings) -> bool {
         Rule::SwapSides => orders_joins && settings.query_plan_join_swap_table != Switch::Off,
         Rule::RuntimeFilter => settings.enable_join_runtime_filters,
         Rule::Prewhere => settings.optimize_move_to_prewhere,
+        Rule::UseProjection => settings.optimize_use_projections,
+        Rule::UseIndexes => settings.use_skip_indexes,
         Rule::TrivialCount => settings.optimize_trivial_count_query,
     }
 }

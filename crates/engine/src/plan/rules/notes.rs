@@ -64,6 +64,8 @@ fn why_silent(rule: Rule, settings: &Settings) -> (Verdict, String) {
         Rule::OrderJoins => "There is no chain of three or more tables that may be joined in another order.",
         Rule::SwapSides | Rule::RuntimeFilter => "There is no join.",
         Rule::Prewhere => "No filter reaches a table that has PREWHERE.",
+        Rule::UseProjection => "No table that is read has a projection.",
+        Rule::UseIndexes => "No filter reaches a table that has a key or an index.",
         Rule::TrivialCount => "The query does more than count a table's rows.",
     };
     (Verdict::Idle, idle.to_owned())
