@@ -25,7 +25,8 @@ test('an algorithm that ClickHouse refuses is greyed out, and says why', async (
 test('any join of a chain can be watched', async ({ playground }) => {
   await playground.write(
     'Query',
-    'SELECT count() FROM child AS c JOIN parent AS p ON p.id = c.parent_id JOIN (SELECT 7 AS n) AS lucky ON n = p.id',
+    `SELECT count() FROM child AS c JOIN parent AS p ON p.id = c.parent_id JOIN (SELECT 7 AS n) AS lucky ON n = p.id
+     SETTINGS query_plan_optimize_join_order_limit = 0`,
   );
   expect((await playground.watched()).trace.join.right.name).toBe('parent');
   await playground.choose('Join to watch', 'child ⋈ parent ⋈ lucky');

@@ -105,7 +105,8 @@ test('a million parents play as blocks, under a limit that suits them', async ({
   const drawn = await page.locator('.sample.single path').getAttribute('d');
   expect(drawn.match(/M/g)).toHaveLength(snapshot.occupancy.match(/1/g).length);
   await page.keyboard.press('End');
-  await expect(playground.sentence).toContainText('2,000,000 child rows and 1,000,000 parent rows');
+  // The runtime filter keeps some orphans from reaching the join.
+  await expect(playground.sentence).toContainText(/child rows and 1,000,000 parent rows gave 1,800,416 output rows/);
 
   await playground.set('Parents', 24);
   await expect(playground.field('Memory limit')).toHaveValue(teachingLimit);
