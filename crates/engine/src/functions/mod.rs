@@ -84,6 +84,7 @@ const FAMILIES: &[(&str, &[&[Function]])] = &[
     ("Converting dates", date::CONVERSION),
     ("Strings", string::MAKING),
     ("Searching strings", string::SEARCHING),
+    ("URLs and JSON", &[string::url::FUNCTIONS, string::json::FUNCTIONS]),
     ("Readable numbers", &[readable::FUNCTIONS]),
     ("Arrays", array::PLAIN),
     ("Arrays, with a lambda", &[array::WITH_LAMBDA]),

@@ -3,8 +3,10 @@
 mod build;
 mod cut;
 mod encode;
+pub(super) mod json;
 mod pattern;
 mod search;
+pub(super) mod url;
 
 use super::kernel::{check_elements, check_text_size, string_at, strings};
 use super::{Arguments, Function};
