@@ -37,13 +37,15 @@ fn differences(name: &str, answers: &str) -> Vec<String> {
         let answer: serde_json::Value = serde_json::from_str(answer).unwrap();
         let is_ordered = item.extras.format.is_some()
             || !matches!(&item.statement, Ok(Statement::Query(query)) if query.selects[0].order_by.is_none());
-        let [got, expected] = [report.output.as_str(), answer["output"].as_str().unwrap()].map(|output| {
-            let mut rows: Vec<_> = output.split_inclusive('\n').collect();
-            if !is_ordered {
-                rows.sort_unstable();
-            }
-            rows
-        });
+        // The text of an EXPLAIN is our own, so none is recorded.
+        let [got, expected] =
+            [report.output.as_str(), answer["output"].as_str().unwrap_or(&report.output)].map(|output| {
+                let mut rows: Vec<_> = output.split_inclusive('\n').collect();
+                if !is_ordered {
+                    rows.sort_unstable();
+                }
+                rows
+            });
         if (report.error.as_deref(), &got) != (answer["error"].as_str(), &expected) {
             let sql = item.span.of(&text);
             differences.push(format!(
