@@ -8,6 +8,7 @@ mod player;
 mod playground;
 mod pseudocode;
 mod result;
+mod scan;
 mod session;
 mod stage;
 mod status;

@@ -10,9 +10,10 @@ use web_sys::Element;
 
 use crate::controls::{AlgorithmCard, Choice, DataCard, QueryCard, StatsCard};
 use crate::editor::SqlEditor;
-use crate::plan::{PlanView, PlannerRemarks, Pointed, Rules};
+use crate::plan::{PlanView, PlannerRemarks, Pointed, Rules, StageOf};
 use crate::pseudocode::Pseudocode;
 use crate::result::ResultView;
+use crate::scan::ScanStage;
 use crate::session::{DATASETS, Session, Status};
 use crate::stage::Stage;
 use crate::status::{NothingToWatch, ScaleNote, StatusOverlay};
@@ -22,6 +23,7 @@ use crate::timeline::Timeline;
 enum Tab {
     Steps,
     Plan,
+    Reads,
     Result,
     #[strum(to_string = "Set-up script")]
     Setup,
@@ -71,9 +73,12 @@ pub fn Playground() -> impl IntoView {
         player.seek(step);
         tab.set(Tab::Steps);
     };
-    let show_stage = move |watchable| {
-        session.watch_join(watchable);
-        tab.set(Tab::Steps);
+    let show_stage = move |stage| match stage {
+        StageOf::Watchable(watchable) => {
+            session.watch_join(watchable);
+            tab.set(Tab::Steps);
+        }
+        StageOf::Scans => tab.set(Tab::Reads),
     };
     view! {
         <header class="masthead">
@@ -107,7 +112,10 @@ pub fn Playground() -> impl IntoView {
                             </Show>
                         </div>
                         <Show when=move || tab.get() == Tab::Plan>
-                            <PlanView session on_watch=show_stage />
+                            <PlanView session on_open=show_stage />
+                        </Show>
+                        <Show when=move || tab.get() == Tab::Reads>
+                            <ScanStage session />
                         </Show>
                         <Show when=move || tab.get() == Tab::Result>
                             <ResultView session on_pick=show_step />

@@ -19,6 +19,7 @@ pub mod protocol;
 pub mod pseudocode;
 mod replay;
 mod report;
+pub mod scan;
 mod scene;
 mod trace;
 pub mod units;

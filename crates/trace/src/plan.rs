@@ -7,6 +7,7 @@ use strum::VariantArray;
 
 use crate::Side;
 use crate::protocol::TextRange;
+use crate::scan::{ColumnBytes, ScanReport};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct PlanReport {
@@ -32,6 +33,17 @@ pub struct PlanNode {
     /// Its place in [`Watched::joins`](crate::protocol::Watched::joins), if it has a stage.
     pub watchable: Option<usize>,
     pub figures: NodeFigures,
+    pub columns: Columns,
+}
+
+/// What a step did with each column.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Columns {
+    #[default]
+    NotKept,
+    Scanned(ScanReport),
+    /// What a join took in from its right side.
+    Taken(Vec<ColumnBytes>),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -7,19 +7,21 @@ mod tree;
 use joinscope_trace::plan::{NodeKind, PlanReport};
 use joinscope_trace::units;
 use leptos::prelude::*;
-pub use pointing::Pointed;
+pub use pointing::{Pointed, pointing_at};
 pub use rules::{PlannerRemarks, Rules};
 use tree::Tree;
 
 use crate::session::Session;
 
+#[derive(Clone, Copy)]
+pub enum StageOf {
+    /// A join, a set or an aggregation.
+    Watchable(usize),
+    Scans,
+}
+
 #[component]
-pub fn PlanView(
-    session: Session,
-    /// Opens the stage of a join, a set or an aggregation.
-    #[prop(into)]
-    on_watch: Callback<usize>,
-) -> impl IntoView {
+pub fn PlanView(session: Session, #[prop(into)] on_open: Callback<StageOf>) -> impl IntoView {
     move || {
         let run = session.run.get();
         let Some((plan, query)) = run.as_ref().and_then(|run| Some((run.watched.plan.as_ref()?, &run.asked.query)))
@@ -31,7 +33,7 @@ pub fn PlanView(
             <p class="plan-headline">{headline(plan, has_failed)}</p>
             <p class="note">"Rows flow upwards, along lines as thick as their number. Every figure is counted."</p>
             <div class="plan" tabindex="0" role="group" aria-label="Plan">
-                <ul>{Tree::new(plan, query, on_watch).root()}</ul>
+                <ul>{Tree::new(plan, query, on_open).root()}</ul>
             </div>
         }
         .into_any()

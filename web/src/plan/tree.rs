@@ -1,9 +1,10 @@
 //! The steps as nested lists. Each takes a share of the width by its leaves, so the edges need no measuring.
 
-use joinscope_trace::plan::{NodeFigures, PlanNode, PlanReport};
+use joinscope_trace::plan::{Columns, NodeFigures, PlanNode, PlanReport};
 use joinscope_trace::{Side, units};
 use leptos::prelude::*;
 
+use super::StageOf;
 use super::pointing::pointing_at;
 use crate::stage::side_class;
 
@@ -13,7 +14,7 @@ const EDGE_PX: (f64, f64) = (1.5, 30.0);
 pub struct Tree<'a> {
     plan: &'a PlanReport,
     query: &'a str,
-    on_watch: Callback<usize>,
+    on_open: Callback<StageOf>,
     costliest: Option<usize>,
     most_rows: u64,
     /// Under each node.
@@ -21,14 +22,14 @@ pub struct Tree<'a> {
 }
 
 impl<'a> Tree<'a> {
-    pub fn new(plan: &'a PlanReport, query: &'a str, on_watch: Callback<usize>) -> Self {
+    pub fn new(plan: &'a PlanReport, query: &'a str, on_open: Callback<StageOf>) -> Self {
         let mut leaves = Vec::new();
         for node in &plan.nodes {
             leaves.push(node.inputs.iter().map(|&input| leaves[input]).sum::<usize>().max(1));
         }
         let most_rows =
             plan.nodes.iter().map(|node| node.figures.rows.max(node.figures.rows_read)).max().unwrap_or(0).max(1);
-        Self { plan, query, on_watch, costliest: plan.costliest(), most_rows, leaves }
+        Self { plan, query, on_open, costliest: plan.costliest(), most_rows, leaves }
     }
 
     pub fn root(&self) -> AnyView {
@@ -67,19 +68,21 @@ impl<'a> Tree<'a> {
     }
 
     fn card(&self, index: usize, node: &PlanNode) -> AnyView {
-        let (is_costliest, on_watch) = (self.costliest == Some(index), self.on_watch);
+        let (is_costliest, on_open) = (self.costliest == Some(index), self.on_open);
         let side = node.side.map(|side| {
             view! { <span class=format!("tag {}", side_class(side))>{if side == Side::Left { "left side" } else { "right side" }}</span> }
         });
-        let watch = node
-            .watchable
-            .map(|watchable| view! { <button on:click=move |_| on_watch.run(watchable)>"Watch"</button> });
+        let stage = match node.columns {
+            Columns::Scanned(_) => Some((StageOf::Scans, "Granules")),
+            _ => node.watchable.map(|watchable| (StageOf::Watchable(watchable), "Watch")),
+        };
+        let watch = stage.map(|(stage, label)| view! { <button on:click=move |_| on_open.run(stage)>{label}</button> });
         let details = node.details.iter().cloned().map(|(label, value)| view! { <dt>{label}</dt><dd>{value}</dd> });
         let figures =
             figures(&node.figures).into_iter().map(|(value, label)| view! { <span><b>{value}</b>" "{label}</span> });
         let sql: Vec<_> = node.spans.iter().filter_map(|span| self.query.get(span.clone())).collect();
         let card = view! {
-            <div class="plan-node" class:costliest=is_costliest tabindex=node.watchable.is_none().then_some("0")>
+            <div class="plan-node" class:costliest=is_costliest tabindex=stage.is_none().then_some("0")>
                 <header>
                     <b>{node.kind.label()}</b>
                     <code>{node.subject.clone()}</code>

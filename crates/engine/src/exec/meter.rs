@@ -1,18 +1,24 @@
 //! What each step of a plan has done so far.
 
-use std::cell::Cell;
+use std::cell::{Cell, OnceCell, RefCell};
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use joinscope_trace::JoinStats;
-use joinscope_trace::plan::{NodeFigures, NodeKind, PlanReport};
+use joinscope_trace::plan::{Columns, NodeFigures, NodeKind, PlanReport};
+use joinscope_trace::scan::ColumnBytes;
 
+use super::scan_log::ScanLog;
+use crate::block::{Block, ColumnId};
 use crate::plan::{NodeKey, QueryPlan};
+use crate::profile::Profile;
 
 #[derive(Debug, Default)]
 pub(crate) struct Meter {
     figures: Cell<NodeFigures>,
     held_bytes: Cell<u64>,
+    pub(super) scan: OnceCell<RefCell<ScanLog>>,
+    taken: RefCell<Vec<ColumnBytes>>,
 }
 
 impl Meter {
@@ -20,6 +26,33 @@ impl Meter {
         let mut figures = self.figures.get();
         update(&mut figures);
         self.figures.set(figures);
+    }
+
+    /// A block of a join's right side, whose columns have these `names`.
+    pub fn count_taken(&self, block: &Block, names: &[(ColumnId, String)], profile: &Profile) {
+        let mut taken = self.taken.borrow_mut();
+        let named =
+            names.iter().filter_map(|(id, name)| Some((name, &block.columns.iter().find(|(own, _)| own == id)?.1)));
+        for (index, (name, column)) in named.enumerate() {
+            if index == taken.len() {
+                taken.push(ColumnBytes {
+                    name: name.clone(),
+                    data_type: column.data_type.to_string(),
+                    rows: 0,
+                    bytes: 0,
+                });
+            }
+            taken[index].rows += block.rows as u64;
+            taken[index].bytes += column.data_bytes(profile);
+        }
+    }
+
+    fn columns(&self) -> Columns {
+        match (self.scan.get(), self.taken.borrow().as_slice()) {
+            (Some(log), _) => Columns::Scanned(log.borrow().report.clone()),
+            (None, []) => Columns::NotKept,
+            (None, taken) => Columns::Taken(taken.to_vec()),
+        }
     }
 
     /// One of its reservations has changed size.
@@ -58,6 +91,7 @@ impl MeteredPlan {
             let spilled_bytes =
                 node.watchable.and_then(|ordinal| tracked.get(&ordinal)).map_or(0, |stats| stats.spilled_bytes);
             node.figures = NodeFigures { spilled_bytes, ..meter.figures.get() };
+            node.columns = meter.columns();
         }
         report
     }

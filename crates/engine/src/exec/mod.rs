@@ -4,6 +4,7 @@ mod aggregate;
 mod final_merge;
 mod meter;
 mod scan;
+mod scan_log;
 mod sort;
 mod source;
 mod steps;

@@ -1,5 +1,6 @@
 //! Reading a table. Block sizes follow ClickHouse's, since a join tests its limits once a block.
 
+use std::cell::RefCell;
 use std::ops::Range;
 use std::rc::Rc;
 
@@ -7,20 +8,26 @@ use arrow_buffer::BooleanBuffer;
 use joinscope_trace::Owner;
 
 use super::Emitter;
+use super::scan_log::ScanLog;
 use crate::block::{Block, ColumnId};
-use crate::column::Column;
+
 use crate::context::Context;
 use crate::error::Result;
-use crate::plan::{Granules, Scan, Selection};
+use crate::plan::{Granules, Scan};
 use crate::settings::Settings;
 use crate::storage::Part;
 
 pub(super) async fn run(scan: &Scan, parts: &[Part], context: &Rc<Context>, out: Emitter) -> Result<()> {
     let mut in_flight = context.ledger.open(Owner::Buffers);
     let indexes = scan.indexes(&scan.filter)?;
-    for part in parts {
-        let selection: Selection = indexes.select(part)?;
-        let reader = PartReader { scan, part, granules: selection.granules, context };
+    let meter = context.ledger.meter().unwrap_or_default();
+    // A merge reads the parts of one scan side by side.
+    let log = meter.scan.get_or_init(|| RefCell::new(ScanLog::new(scan, indexes.names())));
+    let first = parts.first().and_then(|first| scan.table.parts.element_offset(first)).unwrap_or(0);
+    for (part, place) in parts.iter().zip(first..) {
+        let selection = indexes.select(part)?;
+        log.borrow_mut().note_selection(place, &selection);
+        let reader = PartReader { scan, part, place, granules: selection.granules, log, context };
         for rows in selection.runs().flat_map(|run| reader.blocks(run)) {
             context.pause().await;
             let block = reader.read(rows)?;
@@ -37,7 +44,10 @@ pub(super) async fn run(scan: &Scan, parts: &[Part], context: &Rc<Context>, out:
 struct PartReader<'a> {
     scan: &'a Scan,
     part: &'a Part,
+    /// Among the table's parts.
+    place: usize,
     granules: Granules,
+    log: &'a RefCell<ScanLog>,
     context: &'a Context,
 }
 
@@ -73,19 +83,20 @@ impl PartReader<'_> {
         let columns =
             self.scan.columns.iter().map(|&(id, position)| (id, self.part.columns[position].slice(rows.clone())));
         let block = Block::new(rows.len(), columns.collect());
-        let (mut unread, mut bytes) = (block.columns.clone(), 0);
+        let (mut unread, mut bytes) = (self.scan.columns.clone(), 0);
         let mut passing: Option<BooleanBuffer> = None;
         for condition in &self.scan.prewhere {
             let needed = condition.columns();
             let columns: Vec<_> = unread.extract_if(.., |(id, _)| needed.contains(id)).collect();
-            bytes += self.bytes_to_read(&columns, rows.start, passing.as_ref());
+            bytes += self.count_columns(&columns, &block, &rows, passing.as_ref());
             passing = Some(match passing {
                 Some(passing) => condition.evaluate_where(&block, &passing)?.unfilter(&passing)?.truths(),
                 None => condition.evaluate(&block)?.truths(),
             });
         }
-        bytes += self.bytes_to_read(&unread, rows.start, passing.as_ref());
+        bytes += self.count_columns(&unread, &block, &rows, passing.as_ref());
         if !self.scan.is_only_counted {
+            self.log.borrow_mut().note_visit(self.place, self.granules_of(&rows));
             self.context
                 .count_read(rows.len(), if block.columns.is_empty() { self.smallest_column(rows) } else { bytes });
         }
@@ -93,24 +104,42 @@ impl PartReader<'_> {
         passing.map_or(Ok(block.clone()), |passing| block.filter(&passing))
     }
 
-    /// A read can only start where a granule does. In a wide part it can stop after the last row that is wanted.
-    fn bytes_to_read(&self, columns: &[(ColumnId, Column)], first_row: usize, wanted: Option<&BooleanBuffer>) -> u64 {
-        let all_bytes: u64 = columns.iter().map(|(_, column)| column.data_bytes(self.context.profile)).sum();
-        let Some(wanted) = wanted.filter(|_| all_bytes > 0) else { return all_bytes };
-        let (mut start, mut rows_read) = (0, 0);
-        while start < wanted.len() {
-            let granule = self.granules.holding(first_row + start);
-            let rows = (self.granules.rows(granule..granule + 1).end - first_row).min(wanted.len()) - start;
-            let up_to_last = rows_up_to_last(&wanted.slice(start, rows));
-            rows_read += if !self.part.is_compact() || up_to_last == 0 { up_to_last } else { rows };
-            start += rows;
+    fn granules_of(&self, rows: &Range<usize>) -> Range<usize> {
+        self.granules.holding(rows.start)..self.granules.holding(rows.end - 1) + 1
+    }
+
+    /// Returns the bytes that must be read of `columns` to get the `wanted` ones of `rows`.
+    fn count_columns(
+        &self,
+        columns: &[(ColumnId, usize)],
+        block: &Block,
+        rows: &Range<usize>,
+        wanted: Option<&BooleanBuffer>,
+    ) -> u64 {
+        let skipping = wanted.filter(|_| !columns.is_empty()).and_then(|wanted| self.skipping(rows, wanted));
+        let (granules, rows_read) = skipping.unwrap_or_else(|| (self.granules_of(rows).collect(), rows.len()));
+        let count = |&(id, position): &(ColumnId, usize)| {
+            let bytes = block.column(id).data_bytes(self.context.profile) * rows_read as u64 / rows.len() as u64;
+            self.log.borrow_mut().note_read(self.place, position, granules.iter().copied(), bytes);
+            bytes
+        };
+        columns.iter().map(count).sum()
+    }
+
+    /// The granules with `wanted` rows, and how many rows it takes to get those, if that saves enough. A read can only
+    /// start where a granule does. In a wide part it can stop after the last row that is wanted.
+    fn skipping(&self, rows: &Range<usize>, wanted: &BooleanBuffer) -> Option<(Vec<usize>, usize)> {
+        let (mut granules, mut rows_read) = (Vec::new(), 0);
+        for granule in self.granules_of(rows) {
+            let own = self.granules.rows(granule..granule + 1);
+            let own = own.start.max(rows.start)..own.end.min(rows.end);
+            if let up_to_last @ 1.. = rows_up_to_last(&wanted.slice(own.start - rows.start, own.len())) {
+                granules.push(granule);
+                rows_read += if self.part.is_compact() { own.len() } else { up_to_last };
+            }
         }
-        let share_read = rows_read as f64 / wanted.len() as f64;
-        if 1.0 - share_read > self.context.profile.min_share_to_skip {
-            (all_bytes as f64 * share_read) as u64
-        } else {
-            all_bytes
-        }
+        let share_saved = 1.0 - rows_read as f64 / rows.len() as f64;
+        (share_saved > self.context.profile.min_share_to_skip).then_some((granules, rows_read))
     }
 
     /// A query that needs no column still reads one, to learn how many rows there are.

@@ -45,8 +45,18 @@ fn node(kind: NodeKind, subject: impl Into<String>, spans: impl IntoIterator<Ite
     let mut spans: Vec<_> = spans.into_iter().filter_map(range_of).collect();
     spans.sort_by_key(|span| span.start);
     spans.dedup();
-    let (details, inputs, side, watchable) = Default::default();
-    PlanNode { kind, subject: subject.into(), details, spans, inputs, side, watchable, figures: NodeFigures::default() }
+    let (details, inputs, side, watchable, columns) = Default::default();
+    PlanNode {
+        kind,
+        subject: subject.into(),
+        details,
+        spans,
+        inputs,
+        side,
+        watchable,
+        columns,
+        figures: NodeFigures::default(),
+    }
 }
 
 fn detail(label: &str, value: String) -> Option<(String, String)> {
