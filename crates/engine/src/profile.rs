@@ -52,6 +52,8 @@ pub(crate) struct Profile {
     pub min_share_to_skip: f64,
     pub has_correlated_subqueries: bool,
     pub has_lag_and_lead: bool,
+    /// Whether an AggregatingMergeTree refuses a column that is neither in a key nor an aggregate.
+    pub checks_dimensions: bool,
     /// Whether `joined_subquery_requires_alias` is enforced.
     pub requires_alias_in_join: bool,
     /// Whether a list after IN may hold more than constants.
@@ -120,6 +122,7 @@ const V24_8: Profile = Profile {
     min_share_to_skip: 0.5,
     has_correlated_subqueries: false,
     has_lag_and_lead: false,
+    checks_dimensions: false,
     requires_alias_in_join: true,
     takes_varying_in_lists: false,
     has_explain_analyze: false,
@@ -179,6 +182,7 @@ const V26_12: Profile = Profile {
         ("query_plan_merge_filter_into_join_condition", "1"),
         ("query_plan_convert_any_join_to_semi_or_anti_join", "1"),
         ("query_plan_remove_unused_joins", "1"),
+        ("allow_materialized_view_with_bad_select", "0"),
         ("use_skip_indexes_if_final", "1"),
         ("use_skip_indexes_if_final_exact_mode", "1"),
         ("use_skip_indexes_for_disjunctions", "1"),
@@ -206,6 +210,7 @@ const V26_12: Profile = Profile {
     min_share_to_skip: 0.0,
     has_correlated_subqueries: true,
     has_lag_and_lead: true,
+    checks_dimensions: true,
     requires_alias_in_join: false,
     takes_varying_in_lists: true,
     has_explain_analyze: true,

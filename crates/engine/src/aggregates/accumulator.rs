@@ -130,10 +130,17 @@ impl Accumulator for Combined {
     }
 
     fn states(&mut self) -> Result<Column> {
+        // So `quantiles` has the states of `quantile`, and either can merge the other's.
+        if let [only] = &mut self.parts[..] {
+            return only.states();
+        }
         Ok(Column::of_tuples(self.parts.iter_mut().map(|part| part.states()).collect::<Result<_>>()?))
     }
 
     fn merge(&mut self, groups: &[u32], states: &Column) -> Result<()> {
+        if let [only] = &mut self.parts[..] {
+            return only.merge(groups, states);
+        }
         self.parts.iter_mut().zip(states.fields()).try_for_each(|(part, states)| part.merge(groups, &states))
     }
 

@@ -11,6 +11,7 @@ mod numbering;
 mod picking;
 mod quantiles;
 mod running;
+mod states;
 mod uniq;
 
 use std::ops::RangeInclusive;
@@ -23,6 +24,8 @@ pub(crate) use self::accumulator::{Growth, Targets};
 use self::combinators::Suffixes;
 pub(crate) use self::numbering::{ABSENT, Numbering};
 pub(crate) use self::running::Running;
+use self::states::Form;
+pub(crate) use self::states::{simple_type, state_type};
 use crate::column::Column;
 use crate::error::{Error, ErrorCode, Result};
 use crate::expr::Expr;
@@ -123,12 +126,25 @@ fn resolve(mut name: &str) -> Option<(&'static Function, Suffixes)> {
 }
 
 pub(crate) fn exists(name: &str) -> bool {
-    resolve(name).is_some()
+    resolve(name).is_some() || Form::of(name).is_some()
 }
 
 impl Aggregate {
     /// `parameters` are those of `name(parameters)(arguments)`.
     pub fn bind(written: &str, parameters: &[Expr], mut arguments: Vec<Expr>, span: Span) -> Result<Self> {
+        if let Some(form) = Form::of(written) {
+            return form.bind(written, parameters, arguments, span);
+        }
+        if let Some((function, suffixes)) = resolve(written)
+            && function.names[0].starts_with("uniq")
+        {
+            let values = arguments.len().saturating_sub(suffixes.is_conditional.into());
+            arguments[..values].iter_mut().for_each(|each| *each = uniq::without_injective_calls(each));
+        }
+        Self::bind_plain(written, parameters, arguments, span)
+    }
+
+    fn bind_plain(written: &str, parameters: &[Expr], mut arguments: Vec<Expr>, span: Span) -> Result<Self> {
         let (function, suffixes) = resolve(written).expect("the binder asks first");
         let (arity, extra) = (&function.arity, usize::from(suffixes.is_conditional));
         check_arity(written, &(arity.start() + extra..=arity.end().saturating_add(extra)), arguments.len())?;
@@ -136,9 +152,6 @@ impl Aggregate {
         let mut conditions = arguments.split_off(arguments.len() - extra);
         let as_argument = |error: Error| ErrorCode::IllegalTypeOfArgument.because(error.message);
         conditions.iter().try_for_each(functions::check_condition).map_err(as_argument)?;
-        if function.names[0].starts_with("uniq") {
-            arguments = arguments.iter().map(uniq::without_injective_calls).collect();
-        }
         let nullable: Vec<_> = arguments.iter().filter(|argument| argument.data_type.is_nullable()).collect();
         for &argument in &nullable {
             conditions.push(functions::call("isNotNull", vec![argument.clone()], span)?);
@@ -175,7 +188,11 @@ impl Aggregate {
     /// The part of ClickHouse's state that every group has from its first row on.
     pub fn state_bytes(&self, profile: &Profile) -> u64 {
         self.recipe.state_bytes
-            + if self.name.split("Or").next() == Some("uniq") { profile.uniq_state_bytes } else { 0 }
+            + if self.name.starts_with("uniq") && !self.name.contains("Exact") && !self.name.contains("Distinct") {
+                profile.uniq_state_bytes
+            } else {
+                0
+            }
     }
 
     pub fn counts_every_row(&self) -> bool {

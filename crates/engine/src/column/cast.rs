@@ -36,6 +36,10 @@ impl Column {
         let converted = match (self.data_type.plain(), to.plain()) {
             (from, plain) if from == plain => return Ok(self.retyped(to)),
             (DataType::Nothing, _) => return Ok(Self::defaults(to, self.len())),
+            (from, DataType::State(_)) if from.is_alike(to) => return Ok(self.retyped(to)),
+            (from, DataType::State(_)) | (from @ DataType::State(_), _) => {
+                return Err(ErrorCode::CannotConvertType.because(format!("Cannot convert {from} to {to}")));
+            }
             (from, DataType::FixedString(width)) if from.is_text() => self.padded(*width, on_failure)?,
             (_, DataType::FixedString(_)) => {
                 return Err(ErrorCode::NotImplemented.because(format!("Only a string can be converted to {to}")));

@@ -77,6 +77,7 @@ impl Column {
                 write_list(*b"[]", span_of(list.offsets(), row).map(|index| (&elements, index)), out);
             }
             DataType::Tuple(_) => write_list(*b"()", self.fields().iter().map(|field| (field, row)), out),
+            DataType::State(_) => self.fields()[0].write_text(row, quoting, out),
             DataType::Nothing | DataType::Nullable(_) | DataType::LowCardinality(_) => {}
         }
     }

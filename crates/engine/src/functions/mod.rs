@@ -20,6 +20,7 @@ mod readable;
 #[cfg(test)]
 mod reference;
 mod round;
+mod state;
 mod string;
 mod tuple;
 
@@ -90,6 +91,7 @@ const FAMILIES: &[(&str, &[&[Function]])] = &[
     ("Arrays, with a lambda", &[array::WITH_LAMBDA]),
     ("Tuples and maps", &[tuple::FUNCTIONS, map::FUNCTIONS]),
     ("Hashes", &[hash::FUNCTIONS]),
+    ("States of aggregates", &[state::FUNCTIONS]),
     ("Inspecting", &[inspect::FUNCTIONS]),
 ];
 

@@ -23,6 +23,11 @@ static CLICKHOUSE_NAMES: LazyLock<HashMap<&str, Option<Version>>> = LazyLock::ne
         .collect()
 });
 
+/// `final` is a keyword of Rust, so its field is `r#final`.
+const fn spelled(field: &str) -> &str {
+    if let [b'r', b'#', ..] = field.as_bytes() { field.split_at(2).1 } else { field }
+}
+
 macro_rules! settings {
     ($($subject:literal { $($(#[$doc:meta])* $name:ident: $type:ty = $default:expr,)* })*) => {
         #[derive(Clone, Debug)]
@@ -37,7 +42,7 @@ macro_rules! settings {
 
         impl Settings {
             /// The modelled settings, by subject.
-            pub(crate) const GROUPS: &[(&str, &[&str])] = &[$(($subject, &[$(stringify!($name)),*])),*];
+            pub(crate) const GROUPS: &[(&str, &[&str])] = &[$(($subject, &[$(spelled(stringify!($name))),*])),*];
 
             fn shared_defaults(profile: &'static Profile) -> Self {
                 Self { profile, not_modelled: Vec::new(), changed: BTreeMap::new(), $($($name: $default,)*)* }
@@ -45,12 +50,12 @@ macro_rules! settings {
 
             /// The modelled settings with their values, as `system.settings` prints them.
             pub fn listed(&self) -> Vec<(&'static str, String)> {
-                vec![$($((stringify!($name), self.$name.text()),)*)*]
+                vec![$($((spelled(stringify!($name)), self.$name.text()),)*)*]
             }
 
             fn assign(&mut self, name: &str, value: &str) -> Result<()> {
                 match name {
-                    $($(stringify!($name) => self.$name = SettingValue::parse(value)?,)*)*
+                    $($(_ if name == spelled(stringify!($name)) => self.$name = SettingValue::parse(value)?,)*)*
                     _ if self.not_modelled.iter().any(|listed| listed == name) => {}
                     _ => self.not_modelled.push(name.to_owned()),
                 }
@@ -151,6 +156,8 @@ settings! {
         allow_suspicious_low_cardinality_types: bool = false,
         log_comment: String = String::new(),
         log_queries: bool = true,
+        r#final: bool = false,
+        allow_materialized_view_with_bad_select: bool = true,
         optimize_on_insert: bool = true,
         do_not_merge_across_partitions_select_final: bool = false,
         materialized_views_ignore_errors: bool = false,

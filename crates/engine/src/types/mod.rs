@@ -7,6 +7,7 @@ mod interval;
 mod moment;
 mod names;
 mod number;
+mod state;
 mod temporal;
 
 use std::rc::Rc;
@@ -20,6 +21,7 @@ pub use interval::Unit;
 pub(crate) use moment::Moment;
 pub use number::Number;
 pub(crate) use number::{Native, with_native};
+pub use state::State;
 pub use temporal::Temporal;
 pub(crate) use temporal::{CALENDAR_DAYS, NANOS_PER_SECOND, SECONDS_PER_DAY};
 
@@ -42,6 +44,7 @@ pub enum DataType {
     Tuple(Rc<[DataType]>),
     /// Held as an array of its entries, which are tuples of a key and a value.
     Map(Rc<DataType>),
+    State(Rc<State>),
     Nullable(Rc<DataType>),
     /// Held as plain values. It differs from them only in the bytes that the ledger counts.
     LowCardinality(Rc<DataType>),
@@ -77,6 +80,7 @@ impl DataType {
             Self::String | Self::FixedString(_) => Layout::Bytes,
             Self::Array(element) | Self::Map(element) => Layout::List(element),
             Self::Tuple(fields) => Layout::Struct(fields),
+            Self::State(state) => Layout::Struct(&state.held),
             Self::Nullable(inner) | Self::LowCardinality(inner) => inner.layout(),
         }
     }
@@ -156,6 +160,7 @@ impl DataType {
             (Self::Temporal(this), Self::Temporal(that)) => {
                 (this.number(), this.scale()) == (that.number(), that.scale())
             }
+            (Self::State(this), Self::State(that)) => this.is_alike(that),
             (this, that) => this == that || (this.number().is_some() && this.number() == that.number()),
         }
     }

@@ -6,6 +6,7 @@ use std::rc::Rc;
 use joinscope_sql::ast::{Literal, TypeArgument, TypeName};
 
 use super::{DataType, Decimal, Enum, Number, Temporal};
+use crate::aggregates;
 use crate::error::{At, Error, ErrorCode, Result};
 
 /// The names that ClickHouse accepts in any letter case, most of them from other databases.
@@ -38,7 +39,6 @@ const ALIASES: &[(&str, &[&str])] = &[
 
 /// The starts of the names of ClickHouse's other types.
 const UNSUPPORTED: &[&str] = &[
-    "AggregateFunction",
     "BFloat16",
     "Decimal256",
     "Dynamic",
@@ -48,7 +48,6 @@ const UNSUPPORTED: &[&str] = &[
     "JSON",
     "Nested",
     "Point",
-    "SimpleAggregateFunction",
     "Time",
     "UInt128",
     "UInt256",
@@ -83,6 +82,8 @@ const SUGGESTIONS: &[&str] = &[
     "Map",
     "Nullable",
     "LowCardinality",
+    "AggregateFunction",
+    "SimpleAggregateFunction",
 ];
 
 /// ClickHouse's own bound, unless allow_suspicious_fixed_string_types is set.
@@ -126,6 +127,8 @@ impl DataType {
                 });
                 literals.collect::<Result<Vec<_>>>().and_then(|literals| Self::with_parameters(name, &literals))
             }
+            "AggregateFunction" => aggregates::state_type(&written.arguments),
+            "SimpleAggregateFunction" => aggregates::simple_type(&written.arguments).map(|(_, values)| values),
             "Array" => only_inner().map(Self::array_of),
             "Tuple" if !written.arguments.is_empty() => inner_types().map(|fields| Self::Tuple(fields.into())),
             "Map" => inner_types().and_then(|types| match <[Self; 2]>::try_from(types) {
@@ -214,6 +217,7 @@ impl Display for DataType {
             Self::FixedString(bytes) => write!(f, "FixedString({bytes})"),
             Self::Array(element) => write!(f, "Array({element})"),
             Self::Tuple(fields) => write!(f, "Tuple({})", Self::list(fields.iter())),
+            Self::State(state) => state.fmt(f),
             Self::Nullable(inner) => write!(f, "Nullable({inner})"),
             Self::LowCardinality(inner) => write!(f, "LowCardinality({inner})"),
         }
