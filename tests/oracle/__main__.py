@@ -12,6 +12,7 @@ from random import Random
 from . import known, queries, tables
 from .comparison import Engines, Outcome
 from .engines import VERSIONS
+from .granules import compare_granules
 from .memory import compare_memory
 from .plans import compare_plans
 from .recording import record
@@ -72,6 +73,7 @@ def main() -> None:
     parser.add_argument("--queries", type=positive, default=5000, help="default: %(default)s")
     parser.add_argument("--memory", type=positive, metavar="JOINS", help="compare bytes and bucket counts instead")
     parser.add_argument("--plans", type=positive, metavar="QUERIES", help="compare plans instead")
+    parser.add_argument("--granules", type=positive, metavar="FILTERS", help="compare the granules read instead")
     parser.add_argument("--record", type=Path, nargs="+", metavar="SCRIPT", help="record conformance answers instead")
     # These come from ./dev.
     for name in ("--environments", "--joinscope", "--differences"):
@@ -86,6 +88,9 @@ def main() -> None:
         return
     if arguments.plans:
         compare_plans(arguments.environments, arguments.joinscope, arguments.seed, arguments.plans)
+        return
+    if arguments.granules:
+        compare_granules(arguments.environments, arguments.joinscope, arguments.seed, arguments.granules)
         return
     if arguments.memory:
         is_close = compare_memory(arguments.environments, arguments.joinscope, arguments.seed, arguments.memory)

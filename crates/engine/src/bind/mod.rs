@@ -33,6 +33,7 @@ use joinscope_sql::ast::{self, Cte};
 use joinscope_trace::protocol::Values;
 
 use self::expr::Names;
+pub(crate) use self::index::index_notice;
 use self::planning::Gathered;
 use self::scope::Scope;
 use crate::block::ColumnId;

@@ -3,6 +3,7 @@
 mod aggregate;
 mod final_merge;
 mod meter;
+mod read_limit;
 mod scan;
 mod scan_log;
 mod sort;
@@ -37,6 +38,12 @@ pub(crate) type Emitter = TryStreamEmitter<Block, Error>;
 pub(crate) type Rows<'a> = LocalBoxStream<'a, Result<Vec<Column>>>;
 
 pub(crate) async fn run_query<'a>(query: &'a QueryPlan, context: &'a Rc<Context>) -> Result<Rows<'a>> {
+    run_subqueries(query, context).await?;
+    Ok(rows_of(&query.main, context))
+}
+
+/// All that comes before the query's first row.
+pub(crate) async fn run_subqueries(query: &QueryPlan, context: &Rc<Context>) -> Result<()> {
     context.begin_plan(query);
     let notices = query.notices.iter().chain(query.watchables.iter().flat_map(|watchable| &watchable.notices));
     query.check()?;
@@ -50,7 +57,7 @@ pub(crate) async fn run_query<'a>(query: &'a QueryPlan, context: &'a Rc<Context>
             (pin!(subquery::run(subquery, context)), context.meter(key_of(&subquery.relation.columns)));
         poll_fn(|task| context.ledger.on_behalf_of(&meter, || running.poll_unpin(task))).await?;
     }
-    Ok(rows_of(&query.main, context))
+    Ok(())
 }
 
 fn rows_of<'a>(relation: &'a Relation, context: &'a Rc<Context>) -> Rows<'a> {
@@ -59,15 +66,16 @@ fn rows_of<'a>(relation: &'a Relation, context: &'a Rc<Context>) -> Rows<'a> {
 }
 
 pub(crate) fn run<'a>(plan: &'a Plan, context: &'a Rc<Context>) -> Blocks<'a> {
-    run_over(plan, None, context)
+    run_over(plan, None, None, context)
 }
 
 /// For filters and projections over a scan: the rows that come from one part of the table.
 pub(crate) fn run_part<'a>(plan: &'a Plan, part: usize, context: &'a Rc<Context>) -> Blocks<'a> {
-    run_over(plan, Some(part), context)
+    run_over(plan, Some(part), None, context)
 }
 
-fn run_over<'a>(plan: &'a Plan, part: Option<usize>, context: &'a Rc<Context>) -> Blocks<'a> {
+/// `wanted` is how many rows a LIMIT takes, if no step in between drops any.
+fn run_over<'a>(plan: &'a Plan, part: Option<usize>, wanted: Option<u64>, context: &'a Rc<Context>) -> Blocks<'a> {
     let blocks = match plan {
         Plan::Generate(generator) => produce(|out| steps::generate(generator, context, out)),
         Plan::Scan(scan) => {
@@ -77,10 +85,10 @@ fn run_over<'a>(plan: &'a Plan, part: Option<usize>, context: &'a Rc<Context>) -
         Plan::Numbers { id, start, count, .. } => source::numbers(*id, *start, *count, context),
         Plan::Final { input, step } => produce(|out| final_merge::run(input, step, context, out)),
         Plan::OneRow => source::one_row(context),
-        Plan::Filter { input, condition, dropped, .. } => each(run_over(input, part, context), |block| {
+        Plan::Filter { input, condition, dropped, .. } => each(run_over(input, part, None, context), |block| {
             block.only(|id| !dropped.contains(&id)).filter(&condition.evaluate(&block)?.truths())
         }),
-        Plan::Project { input, columns } => each(run_over(input, part, context), |block| {
+        Plan::Project { input, columns } => each(run_over(input, part, wanted, context), |block| {
             let computed = columns.iter().map(|(id, expr)| Ok((*id, expr.evaluate(&block)?)));
             Ok(Block::new(block.rows, computed.collect::<Result<_>>()?))
         }),
@@ -94,9 +102,12 @@ fn run_over<'a>(plan: &'a Plan, part: Option<usize>, context: &'a Rc<Context>) -
         Plan::Sort { input, keys, limit, .. } => {
             produce(|out| sort::run(run(input, context), keys, *limit, context, out))
         }
-        Plan::Limit { input, offset, count, .. } => produce(|out| limit(run(input, context), *offset, *count, out)),
+        Plan::Limit { input, offset, count, .. } => {
+            produce(|out| limit(run_over(input, None, offset.checked_add(*count), context), *offset, *count, out))
+        }
         Plan::Union(inputs) => stream::iter(inputs).flat_map(|input| run(input, context)).boxed_local(),
     };
+    let blocks = read_limit::limited(blocks, plan, wanted, context);
     metered(blocks.try_filter(|block| ready(block.rows > 0)).boxed_local(), key_of(plan), context)
 }
 

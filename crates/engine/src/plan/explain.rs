@@ -1,14 +1,16 @@
 //! The text of EXPLAIN: the plan view's tree, under ClickHouse's names for its steps.
 
+use std::collections::BTreeMap;
+
 use joinscope_sql::ast::Setting;
 use joinscope_trace::plan::{NodeFigures, NodeKind, PlanReport};
 use joinscope_trace::units;
 
-use super::QueryPlan;
+use super::{Plan, QueryPlan, key_of};
 use crate::context::Context;
 use crate::error::{Error, ErrorCode, Result};
 
-/// They ask for more or less detail, and the text always has all there is.
+/// They ask for more or less detail. The text always has all there is, but for `indexes`.
 const OPTIONS: &[&str] = &[
     "actions",
     "compact",
@@ -37,15 +39,36 @@ pub(crate) fn explain(query: &QueryPlan, options: &[Setting]) -> Result<Vec<Stri
         }
     }
     query.check()?;
-    Ok(lines(&query.outline().0, false))
+    Ok(lines(&query.outline().0, &index_lines(query, options)?, false))
+}
+
+/// If so, the subqueries should run first, as an index can use their results.
+pub(crate) fn lists_indexes(options: &[Setting]) -> bool {
+    options.iter().any(|option| option.name.name == "indexes" && option.value != "0")
 }
 
 /// The lines of `EXPLAIN ANALYZE`, once its query has run.
-pub(crate) fn explain_run(context: &Context) -> Vec<String> {
-    context.plan_report().map(|report| lines(&report, true)).unwrap_or_default()
+pub(crate) fn explain_run(query: &QueryPlan, options: &[Setting], context: &Context) -> Result<Vec<String>> {
+    let indexes = index_lines(query, options)?;
+    Ok(context.plan_report().map(|report| lines(&report, &indexes, true)).unwrap_or_default())
 }
 
-fn lines(report: &PlanReport, has_run: bool) -> Vec<String> {
+/// By the place of each scan in the outline.
+fn index_lines(query: &QueryPlan, options: &[Setting]) -> Result<BTreeMap<usize, Vec<String>>> {
+    let (keys, mut lines) = (query.outline().1, BTreeMap::new());
+    let mut pending: Vec<_> = query.plans().filter(|_| lists_indexes(options)).collect();
+    while let Some(plan) = pending.pop() {
+        pending.extend(plan.inputs());
+        if let Plan::Scan(scan) = plan
+            && let Some(node) = keys.iter().position(|key| *key == key_of(plan)).filter(|_| !scan.is_only_counted)
+        {
+            lines.insert(node, scan.indexes(&scan.filter)?.explained()?);
+        }
+    }
+    Ok(lines)
+}
+
+fn lines(report: &PlanReport, indexes: &BTreeMap<usize, Vec<String>>, has_run: bool) -> Vec<String> {
     let mut lines = Vec::new();
     // Each with what comes before its heading, and before the lines under that.
     let mut pending = vec![(report.nodes.len() - 1, String::new(), String::new())];
@@ -54,6 +77,7 @@ fn lines(report: &PlanReport, has_run: bool) -> Vec<String> {
         let subject = if node.subject.is_empty() { String::new() } else { format!(" ({})", node.subject) };
         lines.push(format!("{lead}{}{subject}", step_name(node.kind)));
         let details = node.details.iter().map(|(label, value)| format!("{label}: {value}"));
+        let details = details.chain(indexes.get(&index).into_iter().flatten().cloned());
         let rail = if node.inputs.is_empty() { ' ' } else { '│' };
         lines.extend(
             details.chain(has_run.then(|| counted(&node.figures))).map(|detail| format!("{indent}{rail}  {detail}")),

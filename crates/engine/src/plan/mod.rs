@@ -23,7 +23,7 @@ use joinscope_sql::Span;
 pub(crate) use self::aggregation::Aggregation;
 use self::conditions::{range_of, span_of};
 use self::estimate::{Estimate, Unknown};
-pub(crate) use self::explain::{explain, explain_run};
+pub(crate) use self::explain::{explain, explain_run, lists_indexes};
 pub(crate) use self::final_merge::FinalMerge;
 pub(crate) use self::index::{Granules, Selection};
 pub(crate) use self::join::{AsofInequality, Clause, JoinInput, JoinKey, JoinPlan};
@@ -192,6 +192,13 @@ impl Plan {
             | Self::Limit { input, .. } => vec![input],
             Self::Join(join) => vec![&mut join.left.plan, &mut join.right.plan],
             Self::Union(inputs) => inputs.iter_mut().collect(),
+        }
+    }
+
+    pub fn scans(&self) -> Vec<&Scan> {
+        match self {
+            Self::Scan(scan) => vec![scan],
+            _ => self.inputs().into_iter().flat_map(Self::scans).collect(),
         }
     }
 

@@ -56,8 +56,11 @@ pub(crate) enum SubqueryResult {
 
 impl QueryPlan {
     pub fn source_rows(&self) -> u64 {
-        let relations = self.subqueries.iter().map(|subquery| &subquery.relation).chain([&self.main]);
-        relations.fold(0, |rows, relation| rows.saturating_add(relation.plan.source_rows()))
+        self.plans().fold(0, |rows, plan| rows.saturating_add(plan.source_rows()))
+    }
+
+    pub(super) fn plans(&self) -> impl Iterator<Item = &Plan> {
+        self.subqueries.iter().map(|subquery| &subquery.relation.plan).chain([&self.main.plan])
     }
 
     /// Fails if it has a join that none of the allowed algorithms can run.

@@ -6,11 +6,13 @@ use std::rc::Rc;
 use joinscope_sql::Span;
 
 use super::Schema;
+use super::index::Allowed;
 use crate::block::ColumnId;
 use crate::expr::Expr;
 use crate::profile::Profile;
 use crate::storage::Table;
 
+#[derive(Clone)]
 pub(crate) struct Scan {
     pub table: Rc<Table>,
     /// Each column that is read, with its position in the table.
@@ -19,11 +21,15 @@ pub(crate) struct Scan {
     pub prewhere: Vec<Expr>,
     /// All that is known to hold for the rows that are wanted, by which an index can leave out granules.
     pub filter: Vec<Expr>,
+    pub allowed: Allowed,
     /// The columns that only PREWHERE needs.
     pub dropped: BTreeSet<ColumnId>,
     /// Whether only the number of rows is wanted, which is known without reading.
     pub is_only_counted: bool,
     pub is_dictionary: bool,
+    pub is_final: bool,
+    /// Whether `table` is made of the parts of a projection.
+    pub is_projection: bool,
     pub name: String,
     pub span: Span,
 }
@@ -37,9 +43,12 @@ impl Scan {
             columns,
             prewhere,
             filter: Vec::new(),
+            allowed: Allowed::default(),
             dropped,
             is_only_counted: false,
             is_dictionary: false,
+            is_final: false,
+            is_projection: false,
             name,
             span,
         }

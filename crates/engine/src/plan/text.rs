@@ -6,6 +6,7 @@ use super::Plan;
 use crate::block::ColumnId;
 use crate::column::Quoting;
 use crate::expr::{Call, Expr, ExprKind};
+use crate::storage::Table;
 
 /// A longer text is cut short.
 const MAX_CHARS: usize = 160;
@@ -32,6 +33,11 @@ const OPERATORS: &[(&str, &str, u8)] = &[
 pub(crate) struct ColumnNames(BTreeMap<ColumnId, String>);
 
 impl ColumnNames {
+    /// For the expressions of its keys and indexes.
+    pub fn of_table(table: &Table) -> Self {
+        Self(table.columns.iter().map(|column| (column.id, column.name.clone())).collect())
+    }
+
     pub fn set(&mut self, id: ColumnId, name: String) {
         self.0.insert(id, name);
     }
@@ -62,6 +68,13 @@ impl ColumnNames {
     /// An OR is in brackets.
     pub fn operand_of_and(&self, expr: &Expr) -> String {
         self.text_within(expr, 1)
+    }
+
+    pub fn conjunction(&self, conditions: &[Expr]) -> String {
+        match conditions {
+            [only] => self.text(only),
+            _ => shortened(conditions.iter().map(|each| self.operand_of_and(each)).collect::<Vec<_>>().join(" AND ")),
+        }
     }
 
     fn text_within(&self, expr: &Expr, outer_binding: u8) -> String {

@@ -7,6 +7,7 @@ use joinscope_sql::Span;
 use joinscope_sql::ast::{Alteration, CreateDictionary, CreateTable, Creation, Ident, ObjectKind, Query, TableName};
 
 use super::run::{Run, targets};
+use crate::bind::index_notice;
 use crate::error::{At, Error, ErrorCode, Result};
 use crate::storage::{Catalog, Object, SYSTEM_DATABASE, TEMPORARY_DATABASE, View, merged};
 
@@ -46,7 +47,8 @@ impl Run<'_> {
         let plan = create.query.as_ref().map(|query| self.plan(query)).transpose()?;
         let selected = plan.as_ref().map_or(&[][..], |plan| &plan.main.columns);
         let (mut table, notice) = self.binder().create_table(create, selected).at(name.span)?;
-        notice.into_iter().for_each(|notice| self.context.notice(notice));
+        let notices = notice.into_iter().chain(create.storage.derived.iter().filter_map(index_notice));
+        notices.for_each(|notice| self.context.notice(notice));
         if let Some(plan) = plan.filter(|_| !create.is_empty) {
             let targets = targets(&table, name, &[])?;
             table = self.fill(table, &targets, &plan).await.at(name.span)?;
@@ -137,6 +139,7 @@ impl Run<'_> {
             match command {
                 Alteration::Add { declaration, if_not_exists } => {
                     self.binder().declare(&mut table, declaration, *if_not_exists).at(declaration.name.span)?;
+                    index_notice(declaration).into_iter().for_each(|notice| self.context.notice(notice));
                 }
                 Alteration::Change { change, kind, name, if_exists } => {
                     table.change_derived(*change, *kind, name, *if_exists, self.context).await.at(name.span)?;

@@ -10,7 +10,7 @@ use crate::bind::Binder;
 use crate::column::Column;
 use crate::context::Context;
 use crate::error::{At, ErrorCode, Result};
-use crate::exec::run_query;
+use crate::exec::{run_query, run_subqueries};
 use crate::format::{Field, Format, Sink};
 use crate::plan::{self, NamedColumn, QueryPlan};
 use crate::storage::{Catalog, Given, Listing, LoggedQuery, Object, PartWriter, Table};
@@ -100,12 +100,15 @@ impl Run<'_> {
             );
         }
         let plan = self.plan(query)?;
+        if plan::lists_indexes(options) && !analyze {
+            run_subqueries(&plan, self.context).await?;
+        }
         let mut lines = plan::explain(&plan, options)?;
         if analyze {
             let mut rows = run_query(&plan, self.context).await?;
             while rows.try_next().await?.is_some() {}
             drop(rows);
-            lines = plan::explain_run(self.context);
+            lines = plan::explain_run(&plan, options, self.context)?;
         }
         let mut listing = Listing::default();
         listing.strings("explain", &mut lines.iter().map(String::as_str))?;

@@ -12,7 +12,7 @@ mod writer;
 use std::rc::Rc;
 
 pub(crate) use self::catalog::{Catalog, Object, SYSTEM_DATABASE, TEMPORARY_DATABASE, View};
-pub(crate) use self::derived::{Built, Derived};
+pub(crate) use self::derived::{BloomShape, Built, Derived, Projection, SkipIndex, SkipKind, Summary, bloom_hashes};
 pub(crate) use self::dictionary::{Dictionary, DictionaryLayout, LoadedDictionary};
 pub(crate) use self::listing::Listing;
 pub(crate) use self::query_log::LoggedQuery;
@@ -89,7 +89,7 @@ impl Table {
     }
 
     pub fn bytes(&self) -> u64 {
-        self.parts.iter().map(Part::bytes).sum()
+        self.parts.iter().map(|part| part.bytes() + part.derived.bytes()).sum()
     }
 }
 

@@ -119,7 +119,7 @@ pub(crate) async fn merged(table: &Table, table_bytes: u64, context: &Rc<Context
     Ok(merged)
 }
 
-fn check_capacity(bytes: u64, context: &Context) -> Result<()> {
+pub(super) fn check_capacity(bytes: u64, context: &Context) -> Result<()> {
     let capacity = context.settings.joinscope_capacity;
     if bytes <= capacity {
         return Ok(());

@@ -1,39 +1,27 @@
-//! Whether rows whose keys lie between two known ones can pass a condition.
-//!
-//! The constants of an atom cut the values into slots: below the first, at it, between it and the next, and so on. All
-//! values in a slot pass or fail together, so it is enough to know the slot of each mark.
+//! Whether rows whose keys lie between two known ones, the marks, can pass a condition.
 
-use joinscope_sql::Span;
+use std::cmp::Ordering;
 
-use super::condition::{Atom, Condition, KEY, Test};
+use super::atom::{Atom, Proviso, key_id};
+use super::condition::{Chances, Condition, EITHER};
+use super::slots::{Slots, count_while};
 use crate::block::Block;
 use crate::column::{Column, Comparator, comparator};
-use crate::error::Result;
-use crate::expr::Expr;
-use crate::functions::call;
 
 /// A condition, ready for some rows of a key.
 pub(super) struct Marks {
-    condition: Condition<Slots>,
+    condition: Condition<Judge>,
     /// For each key column, between two marks.
     orders: Vec<Comparator>,
+    /// What is being asked about.
+    bounds: Vec<Bounds>,
 }
 
-struct Slots {
-    key: usize,
-    /// `None` for NULL and NaN, which sort last and pass no comparison.
-    of_marks: Vec<Option<usize>>,
-    /// For the first three slots. A set's go on alternating.
-    accepts: [bool; 3],
-    last: usize,
-    /// A function can give the same value for a mark and for what comes after it.
-    is_key_itself: bool,
-    has_missing_values: bool,
-    stretches: Vec<(Column, Comparator)>,
-}
+/// Takes the bounds of each key column.
+type Judge = Box<dyn Fn(&[Bounds]) -> Chances>;
 
 #[derive(Clone, Copy)]
-enum End {
+pub(super) enum End {
     Unbounded,
     /// At this mark.
     At(usize),
@@ -41,149 +29,116 @@ enum End {
     Inside(usize),
 }
 
-type Bounds = [End; 2];
+pub(super) type Bounds = [End; 2];
 
 const ANYTHING: Bounds = [End::Unbounded; 2];
 
-/// Whether some row could pass, and whether some row could fail.
-type Chances = [bool; 2];
+impl End {
+    pub fn mark(self) -> Option<usize> {
+        match self {
+            Self::Unbounded => None,
+            Self::At(mark) | Self::Inside(mark) => Some(mark),
+        }
+    }
+}
 
 impl Marks {
-    /// `marks` has a column for each of the key's.
-    pub fn new(condition: &Condition<Atom>, marks: &[Column]) -> Self {
+    /// `marks` has a column for each of the key's. `extremes` are those of their part.
+    pub fn new(condition: &Condition<Atom>, marks: &[Column], extremes: &Block) -> Self {
+        let block = Block::new(marks[0].len(), (0..).map(key_id).zip(marks.iter().cloned()).collect());
         Self {
-            condition: with_slots(condition, marks),
+            // A function that fails on a mark says nothing: it may be in a branch that no such row takes.
+            condition: condition.map(&|atom| judge(atom, &block, extremes)),
             orders: marks.iter().map(|column| comparator(column, column)).collect(),
+            bounds: vec![ANYTHING; marks.len()],
         }
     }
 
     /// For rows in which each key column is between its values at two marks.
-    pub fn may_pass_within(&self, least: usize, greatest: usize) -> bool {
-        self.may_pass(&vec![[End::At(least), End::At(greatest)]; self.orders.len()])
+    pub fn may_pass_within(&mut self, least: usize, greatest: usize) -> bool {
+        self.bounds.fill([End::At(least), End::At(greatest)]);
+        self.may_pass()
     }
 
     /// For the rows that sort from one mark to another. A later key column is bounded only where the earlier are fixed.
-    pub fn may_pass_from(&self, first: usize, last: usize) -> bool {
-        let mut bounds = vec![ANYTHING; self.orders.len()];
+    pub fn may_pass_from(&mut self, first: usize, last: usize) -> bool {
         let shared = self.orders.iter().take_while(|order| order(first, last).is_eq()).count();
-        bounds[..shared].fill([End::At(first); 2]);
-        if shared == bounds.len() {
-            return self.may_pass(&bounds);
+        if shared == self.bounds.len() {
+            return self.may_pass_within(first, first);
         }
-        bounds[shared] = [End::Inside(first), End::Inside(last)];
-        self.may_pass(&bounds)
-            || [(0, first), (1, last)].into_iter().any(|(end, mark)| {
-                let mut bounds = bounds.clone();
-                for key in shared + 1..bounds.len() {
-                    bounds[key - 1] = [End::At(mark); 2];
-                    bounds[key][end] = End::Inside(mark);
-                    if self.may_pass(&bounds) {
-                        return true;
-                    }
-                }
-                self.may_pass_within(mark, mark)
+        let mut may_pass_with = |mark, key: usize, bounds| {
+            self.bounds[..key].fill([End::At(mark); 2]);
+            self.bounds[key..].fill(ANYTHING);
+            self.bounds[key] = bounds;
+            self.condition.chances(&|judge| judge(&self.bounds))[0]
+        };
+        may_pass_with(first, shared, [End::Inside(first), End::Inside(last)])
+            || (shared + 1..self.orders.len()).any(|key| {
+                may_pass_with(first, key, [End::Inside(first), End::Unbounded])
+                    || may_pass_with(last, key, [End::Unbounded, End::Inside(last)])
             })
+            || self.may_pass_within(first, first)
+            || self.may_pass_within(last, last)
     }
 
-    fn may_pass(&self, bounds: &[Bounds]) -> bool {
-        chances(&self.condition, bounds)[0]
-    }
-}
-
-fn with_slots(condition: &Condition<Atom>, marks: &[Column]) -> Condition<Slots> {
-    let each = |parts: &[_]| parts.iter().map(|part| with_slots(part, marks)).collect();
-    match condition {
-        Condition::Unknown => Condition::Unknown,
-        Condition::Not(inner) => Condition::Not(Box::new(with_slots(inner, marks))),
-        Condition::And(parts) => Condition::And(each(parts)),
-        Condition::Or(parts) => Condition::Or(each(parts)),
-        // A function that fails on a mark may be in a branch that no such row takes.
-        Condition::Atom(atom) => Slots::new(atom, &marks[atom.operand.key]).map_or(Condition::Unknown, Condition::Atom),
+    fn may_pass(&self) -> bool {
+        self.condition.chances(&|judge| judge(&self.bounds))[0]
     }
 }
 
-fn chances(condition: &Condition<Slots>, bounds: &[Bounds]) -> Chances {
-    let each = |parts: &[_], start, both: fn(Chances, Chances) -> Chances| {
-        parts.iter().map(|part| chances(part, bounds)).fold(start, both)
+fn judge(atom: &Atom, marks: &Block, extremes: &Block) -> Option<Judge> {
+    let slots = match atom {
+        Atom::Compare(_, _, _, Some(proviso)) if is_met(proviso, extremes) != Some(true) => return None,
+        Atom::Compare(operand, constant, accepts, _) => Slots::of_comparison(operand, constant, *accepts, marks)?,
+        Atom::Among(operand, members) => Slots::of_set(operand, members, marks)?,
+        Atom::AmongTuples(fields) => return Some(among_tuples(fields, marks)),
+        &Atom::IsNull(key) => {
+            let column = marks.column(key_id(key)).clone();
+            return Some(Box::new(move |bounds| {
+                let [low, high] = bounds[key].map(|end| Some(column.is_null(end.mark()?)));
+                [high != Some(false) && column.data_type.is_nullable(), low != Some(true)]
+            }));
+        }
+        Atom::Holds(condition) => {
+            let outcomes = condition.evaluate(marks).ok().filter(|outcomes| !outcomes.data_type.is_null())?;
+            let truths = outcomes.truths();
+            return Some(Box::new(move |bounds| {
+                bounds[0][0]
+                    .mark()
+                    .map_or(EITHER, |row| [truths.value(row), !truths.value(row) && !outcomes.is_null(row)])
+            }));
+        }
+        Atom::Waits(_) => return None,
     };
-    match condition {
-        Condition::Unknown => [true, true],
-        Condition::Not(inner) => {
-            let [passes, fails] = chances(inner, bounds);
-            [fails, passes]
-        }
-        Condition::And(parts) => each(parts, [true, false], |all, part| [all[0] && part[0], all[1] || part[1]]),
-        Condition::Or(parts) => each(parts, [false, true], |any, part| [any[0] || part[0], any[1] && part[1]]),
-        Condition::Atom(slots) => slots.chances(bounds[slots.key]),
-    }
+    Some(Box::new(move |bounds| slots.chances(bounds[slots.key])))
 }
 
-impl Slots {
-    fn new(Atom { operand, test }: &Atom, marks: &Column) -> Result<Self> {
-        let block = Block::new(marks.len(), vec![(KEY, marks.clone())]);
-        let compare = |name, other: &Expr| {
-            call(name, vec![operand.function.clone(), other.clone()], Span::default())?.evaluate(&block)
-        };
-        let (of_marks, accepts, last) = match test {
-            Test::Compare(constant, accepts) => {
-                let outcomes =
-                    [compare("less", constant)?, compare("equals", constant)?, compare("greater", constant)?]
-                        .map(|each| each.truths());
-                ((0..block.rows).map(|mark| outcomes.iter().position(|holds| holds.value(mark))).collect(), *accepts, 2)
-            }
-            Test::Among(members) => {
-                let values = operand.function.evaluate(&block)?;
-                let (order, places): (_, Vec<_>) = (comparator(members, &values), (0..members.len()).collect());
-                let slot = |mark| {
-                    let below = places.partition_point(|&member| order(member, mark).is_lt());
-                    2 * below + usize::from(below < members.len() && order(below, mark).is_eq())
-                };
-                (
-                    (0..block.rows).map(|mark| (!values.is_null(mark)).then(|| slot(mark))).collect(),
-                    [false, true, false],
-                    2 * members.len(),
-                )
-            }
-        };
-        let stretches = operand
-            .stretches
-            .iter()
-            .map(|stretch| stretch.evaluate(&block).map(|column| (column.clone(), comparator(&column, &column))));
-        let data_type = &operand.function.data_type;
-        Ok(Self {
-            key: operand.key,
-            of_marks,
-            accepts,
-            last,
-            is_key_itself: operand.function.as_column().is_some(),
-            has_missing_values: data_type.is_nullable() || data_type.is_float(),
-            stretches: stretches.collect::<Result<_>>()?,
-        })
-    }
+fn is_met(Proviso { column, constant, stretches }: &Proviso, extremes: &Block) -> Option<bool> {
+    let (_, ends) = extremes.columns.iter().find(|(id, _)| id == column)?;
+    let values = Column::concat(&[ends, &constant.retyped(&ends.data_type)]).ok()?;
+    let block = Block::new(values.len(), vec![(*column, values)]);
+    stretches.iter().try_fold(true, |all, stretch| {
+        let stretch = stretch.evaluate(&block).ok()?;
+        let order = comparator(&stretch, &stretch);
+        Some(all && (0..block.rows).all(|row| !stretch.is_null(row) && order(0, row).is_eq()))
+    })
+}
 
-    fn chances(&self, bounds: Bounds) -> Chances {
-        let marks = bounds.map(|end| match end {
-            End::Unbounded => None,
-            End::At(mark) | End::Inside(mark) => Some(mark),
-        });
-        let is_rising = self.stretches.iter().all(|(stretch, order)| {
-            marks[0].zip(marks[1]).is_some_and(|(low, high)| !stretch.is_null(low) && order(low, high).is_eq())
-        });
-        let [low, high] = marks.map(|mark| self.of_marks[mark?]);
-        // A missing value makes the atom NULL or false, and its negation NULL or true.
-        if !is_rising || (marks[0].is_some() && low.is_none()) {
-            return [true, true];
-        }
-        let steps_in =
-            |end, slot: usize| usize::from(self.is_key_itself && matches!(end, End::Inside(_)) && slot % 2 == 1);
-        let first = low.map_or(0, |slot| slot + steps_in(bounds[0], slot));
-        let last = high.map_or(self.last, |slot| slot - steps_in(bounds[1], slot));
-        let accepts = |slot: usize| self.accepts[if self.last > 2 { slot % 2 } else { slot }];
-        let chances = [true, false].map(|outcome| (first..=last).take(3).any(|slot| accepts(slot) == outcome));
-        if self.has_missing_values && high.is_none() {
-            [chances[0] || self.accepts == [true, false, true], true]
-        } else {
-            chances
-        }
-    }
+/// Whether a member sorts between the least and the greatest tuple that the bounds allow.
+fn among_tuples(fields: &[(usize, Column)], marks: &Block) -> Judge {
+    let orders: Vec<_> =
+        fields.iter().map(|(key, field)| (*key, comparator(field, marks.column(key_id(*key))))).collect();
+    let members = fields[0].1.len();
+    Box::new(move |bounds| {
+        let is_beyond = |member, end: usize, outwards: Ordering| {
+            let order = |(key, order): &(usize, Comparator)| match bounds[*key][end] {
+                End::Unbounded => outwards.reverse(),
+                End::At(mark) => order(member, mark),
+                End::Inside(mark) => order(member, mark).then(outwards),
+            };
+            orders.iter().map(order).find(|order| order.is_ne()) == Some(outwards)
+        };
+        let first = count_while(members, |member| is_beyond(member, 0, Ordering::Less));
+        [first < members && !is_beyond(first, 1, Ordering::Greater), true]
+    })
 }

@@ -1,114 +1,96 @@
 //! Which granules of a table can hold rows that pass a filter.
+//!
+//! Each index is a [`Question`], which they ask in turn. `key` and `probes` read the filter into a `condition`, and
+//! `marks` judges that between the keys that a part has on record.
 
+mod atom;
 mod condition;
+mod granules;
+mod key;
 mod marks;
 mod monotony;
+mod overlap;
+mod prefix;
+mod probes;
+mod question;
+mod report;
+mod slots;
 
+use std::cell::OnceCell;
 use std::collections::BTreeSet;
-use std::ops::Range;
 
-use self::condition::{Atom, Condition, Key};
-use self::marks::Marks;
+pub(crate) use self::granules::{Granules, Selection};
+pub(super) use self::question::{Index, Question};
+pub(super) use self::report::Tally;
 use super::{Plan, Scan};
 use crate::block::{Block, ColumnId};
-use crate::column::Column;
 use crate::error::Result;
 use crate::expr::Expr;
-use crate::functions::all_of;
 use crate::storage::{Part, Table};
 
-/// A granule is cut short at this size, however few rows that is.
-const MAX_GRANULE_BYTES: u64 = 10 << 20;
-
-/// How a part is cut into granules.
-#[derive(Clone, Copy)]
-pub(crate) struct Granules {
-    pub count: usize,
-    size: usize,
-    rows: usize,
-}
-
-impl Granules {
-    pub fn of(table: &Table, part: &Part) -> Self {
-        let fitting = (MAX_GRANULE_BYTES * part.rows as u64 / part.bytes().max(1)).max(1);
-        let size = (table.granule_rows as u64).min(fitting) as usize;
-        // A compact part adds a short end to the granule before.
-        let count = if part.is_compact() { (part.rows + size / 2) / size } else { part.rows.div_ceil(size) };
-        Self { count: count.max(1), size, rows: part.rows }
-    }
-
-    pub fn rows(self, granules: Range<usize>) -> Range<usize> {
-        let start = |granule| if granule < self.count { granule * self.size } else { self.rows };
-        start(granules.start)..start(granules.end)
-    }
-
-    pub fn holding(self, row: usize) -> usize {
-        (row / self.size).min(self.count - 1)
-    }
-}
-
-/// What the indexes made of one part.
-pub(crate) struct Selection {
-    pub granules: Granules,
-    /// For each granule, the first of [`Indexes::names`] that ruled it out.
-    pub skipped_by: Vec<Option<usize>>,
-    asked: usize,
-}
-
-impl Selection {
-    /// Asks the next index about the granules that are left.
-    fn ask(&mut self, mut may_pass: impl FnMut(usize) -> bool) {
-        for (granule, skipped_by) in self.skipped_by.iter_mut().enumerate() {
-            *skipped_by = skipped_by.or_else(|| (!may_pass(granule)).then_some(self.asked));
-        }
-        self.asked += 1;
-    }
-
-    /// The rows that must be read, in runs of whole granules.
-    pub fn runs(&self) -> impl Iterator<Item = Range<usize>> {
-        let mut start = 0;
-        self.skipped_by.chunk_by(|a, b| a.is_none() == b.is_none()).filter_map(move |run| {
-            start += run.len();
-            run[0].is_none().then(|| self.granules.rows(start - run.len()..start))
-        })
-    }
+/// What the settings and FINAL allow the indexes of one scan.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Allowed {
+    pub partitions: bool,
+    pub skip_indexes: bool,
+    pub combined: bool,
+    /// Whether a granule that a skip index rules out is read after all if it can hold another version of a wanted row.
+    pub keeps_overlaps: bool,
+    /// See [`Profile::has_wide_index_analysis`](crate::profile::Profile).
+    pub is_wide: bool,
 }
 
 /// The indexes of one table, with what a filter says about each.
 pub(crate) struct Indexes<'a> {
     table: &'a Table,
-    partition: Option<Condition<Atom>>,
-    primary: Option<Condition<Atom>>,
+    /// It reads the table's columns by their positions.
+    pub(super) filter: Vec<Expr>,
+    /// In the order in which they are asked.
+    pub(super) questions: Vec<Question<'a>>,
+    keeps_overlaps: bool,
+    /// For each part. It takes them all to find one's.
+    with_overlaps: OnceCell<Vec<Verdicts>>,
 }
 
+/// For each granule of a part, the first question that ruled it out.
+type Verdicts = Vec<Option<usize>>;
+
 impl Scan {
-    /// `filter` is about the scan's rows. A set in it counts only once it is built.
+    /// `filter` is about the scan's rows. A subquery in it counts only once it has run.
     pub fn indexes(&self, filter: &[Expr]) -> Result<Indexes<'_>> {
-        let table = &*self.table;
-        let in_table = |part: &Expr| {
-            self.columns
-                .iter()
-                .find(|(id, _)| part.as_column() == Some(*id))
-                .map(|&(_, position)| table.columns[position].expr())
+        let (table, allowed) = (&*self.table, self.allowed);
+        let known_value = |part: &Expr| {
+            part.as_call("subquery").and_then(|_| part.evaluate(&Block::new(1, Vec::new())).ok()).map(Expr::constant)
         };
-        let filter = all_of(filter.to_vec())?
-            .filter(|_| table.is_merge_tree)
-            .map(|filter| filter.replace(&in_table))
-            .transpose()?;
-        let on = |columns, is_single_valued| {
-            Some(Key { columns, is_single_valued }.condition(filter.as_ref()?)).filter(Condition::is_useful)
-        };
-        Ok(Indexes { table, partition: on(&table.partition_key, true), primary: on(&table.sorting_key, false) })
+        let filter = filter.iter().flat_map(Expr::conjuncts).map(|part| self.in_table(&part)?.replace(&known_value));
+        let filter = filter.collect::<Result<Vec<_>>>()?;
+        let partitions = [Index::MinMax, Index::Partition].into_iter().filter(|_| allowed.partitions);
+        let skip_indexes = table.derived.indexes.iter().map(|index| Index::Skip(index));
+        let indexes = partitions
+            .filter(|_| !table.partition_key.is_empty())
+            .chain(table.is_merge_tree.then_some(Index::Primary))
+            .chain(skip_indexes.chain(allowed.combined.then_some(Index::Combined)).filter(|_| allowed.skip_indexes));
+        let questions: Vec<_> = indexes.map(|index| Question::new(index, table, &filter, allowed.is_wide)).collect();
+        let keeps_overlaps = allowed.keeps_overlaps && questions.iter().any(|it| it.is_useful() && it.index.is_skip());
+        Ok(Indexes { table, filter, questions, keeps_overlaps, with_overlaps: OnceCell::new() })
+    }
+
+    /// The same expression over the table's own columns.
+    pub(super) fn in_table(&self, expr: &Expr) -> Result<Expr> {
+        expr.replace(&|part| {
+            let (_, position) = self.columns.iter().find(|(id, _)| part.as_column() == Some(*id))?;
+            Some(self.table.columns[*position].expr())
+        })
     }
 }
 
 impl Plan {
-    /// Whether one of `columns` comes straight from a table that has an index over it.
+    /// Whether one of `columns` comes straight from a table that has a key over it.
     pub fn has_index_for(&self, columns: &BTreeSet<ColumnId>) -> bool {
         match self {
             Self::Scan(Scan { table, columns: scanned, .. }) => {
                 let indexed: Vec<_> =
-                    table.sorting_key.iter().chain(&table.partition_key).flat_map(Expr::columns).collect();
+                    table.primary_key().iter().chain(&table.partition_key).flat_map(Expr::columns).collect();
                 scanned
                     .iter()
                     .any(|&(id, position)| columns.contains(&id) && indexed.contains(&table.columns[position].id))
@@ -126,42 +108,66 @@ impl Plan {
     }
 }
 
+impl Index<'_> {
+    pub fn name(self) -> String {
+        match self {
+            Self::MinMax | Self::Partition => "partition".to_owned(),
+            Self::Primary => "primary key".to_owned(),
+            Self::Skip(index) => format!("index {}", index.name),
+            Self::Combined => "skip indexes together".to_owned(),
+        }
+    }
+
+    pub fn is_skip(self) -> bool {
+        matches!(self, Self::Skip(_) | Self::Combined)
+    }
+}
+
 impl Indexes<'_> {
     /// Those that the filter can use, in the order in which they are asked.
     pub fn names(&self) -> Vec<String> {
-        let indexes = [("partition", &self.partition), ("primary key", &self.primary)];
-        indexes.iter().filter(|(_, condition)| condition.is_some()).map(|(name, _)| (*name).to_owned()).collect()
+        let mut names: Vec<_> = self.questions.iter().filter(|it| it.is_useful()).map(|it| it.index.name()).collect();
+        names.dedup();
+        names
     }
 
+    /// `part` is one of the table's own.
     pub fn select(&self, part: &Part) -> Result<Selection> {
-        let granules = Granules::of(self.table, part);
-        let mut selection = Selection { granules, skipped_by: vec![None; granules.count], asked: 0 };
-        if let Some(condition) = &self.partition {
-            let may_pass =
-                Marks::new(condition, &self.keys_at(&self.table.partition_key, part, vec![0])?).may_pass_within(0, 0);
-            selection.ask(|_| may_pass);
-        }
-        if let Some(condition) = &self.primary {
-            let firsts = (0..granules.count).map(|granule| granules.rows(granule..granule + 1).start);
-            let rows = firsts.chain([part.rows - 1]).map(|row| row as u32).collect();
-            let marks = Marks::new(condition, &self.keys_at(&self.table.sorting_key, part, rows)?);
-            selection.ask(|granule| marks.may_pass_from(granule, granule + 1));
-        }
-        Ok(selection)
+        let names = self.names();
+        let place = |question: &Question| names.iter().position(|name| *name == question.index.name());
+        let places: Vec<_> = self.questions.iter().map(place).collect();
+        let verdicts = match self.table.parts.iter().position(|own| self.keeps_overlaps && std::ptr::eq(own, part)) {
+            Some(at) => self.with_overlaps()?[at].clone(),
+            None => self.verdicts(part)?,
+        };
+        let skipped_by = verdicts.into_iter().map(|verdict| places[verdict?]).collect();
+        Ok(Selection { granules: Granules::of(self.table, part), skipped_by })
     }
 
     pub fn selected_rows(&self) -> Result<u64> {
-        self.table
-            .parts
-            .iter()
-            .map(|part| Ok(self.select(part)?.runs().map(|rows| rows.len() as u64).sum::<u64>()))
-            .sum()
+        let rows_in = |part| Ok(self.select(part)?.runs().map(|rows| rows.len() as u64).sum::<u64>());
+        self.table.parts.iter().map(rows_in).sum()
     }
 
-    fn keys_at(&self, key: &[Expr], part: &Part, rows: Vec<u32>) -> Result<Vec<Column>> {
-        let read: Vec<_> = key.iter().flat_map(Expr::columns).collect();
-        let columns = self.table.columns.iter().map(|column| column.id).zip(part.columns.iter().cloned());
-        let block = Block::new(part.rows, columns.collect()).only(|id| read.contains(&id)).take(&rows.into())?;
-        key.iter().map(|column| column.evaluate(&block)).collect()
+    /// For each part.
+    pub(super) fn selected_granules(&self) -> Result<Vec<usize>> {
+        let granules_in = |part| Ok(self.select(part)?.skipped_by.iter().filter(|by| by.is_none()).count());
+        self.table.parts.iter().map(granules_in).collect()
+    }
+
+    fn verdicts(&self, part: &Part) -> Result<Verdicts> {
+        let granules = Granules::of(self.table, part);
+        let (mut verdicts, mut open) = (vec![None; granules.count], vec![true; granules.count]);
+        for (place, question) in self.questions.iter().enumerate().filter(|(_, question)| question.is_useful()) {
+            if !open.contains(&true) {
+                break;
+            }
+            for (granule, may_pass) in question.ask(part, granules, &open)?.into_iter().enumerate() {
+                if open[granule] && !may_pass {
+                    (verdicts[granule], open[granule]) = (Some(place), false);
+                }
+            }
+        }
+        Ok(verdicts)
     }
 }

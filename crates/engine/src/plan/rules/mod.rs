@@ -6,6 +6,7 @@ mod join_filters;
 mod notes;
 mod order;
 mod outer_join;
+mod pre_aggregation;
 mod prewhere;
 mod prune;
 mod push_down;
@@ -13,11 +14,14 @@ mod runtime_filter;
 mod swap;
 mod trivial_count;
 mod unused_join;
+mod use_indexes;
+mod use_projection;
 
 use joinscope_trace::plan::Rule;
 
 pub(crate) use self::notes::Notes;
 use self::prune::JoinColumns;
+use self::use_indexes::show_filter_to_indexes;
 use super::{ColumnNames, Plan, Relation, Watchable};
 use crate::block::ColumnId;
 use crate::error::Result;
@@ -39,6 +43,7 @@ impl Planner<'_> {
     pub fn optimize(&mut self, Relation { plan, columns }: &mut Relation) -> Result<()> {
         let wanted = || columns.iter().map(|column| column.id).collect();
         self.names.learn(plan);
+        self.allow_indexes(plan, false);
         self.prune(plan, wanted(), JoinColumns::Pruned);
         self.push_filters(plan)?;
         let join_columns =
@@ -68,7 +73,11 @@ impl Planner<'_> {
             self.count_without_reading(plan);
             show_filter_to_indexes(plan);
             self.move_to_prewhere(plan)
-        })
+        })?;
+        plan.visit_up(&mut |plan| self.use_pre_aggregation(plan))?;
+        plan.visit_up(&mut |plan| self.use_sorted_projection(plan))?;
+        self.check_projection_is_used(plan)?;
+        plan.scans().into_iter().try_for_each(|scan| self.note_indexes(scan))
     }
 
     fn new_column(&mut self) -> ColumnId {
@@ -78,22 +87,6 @@ impl Planner<'_> {
 
     fn quote(&self, expr: &Expr) -> String {
         format!("`{}`", self.names.text(expr))
-    }
-}
-
-fn show_filter_to_indexes(plan: &mut Plan) {
-    match plan {
-        Plan::Scan(scan) => scan.filter = scan.prewhere.clone(),
-        Plan::Filter { input, condition, .. } => {
-            let mut below = &mut **input;
-            while let Plan::Filter { input, .. } = below {
-                below = input;
-            }
-            if let Plan::Scan(scan) = below {
-                scan.filter.extend(condition.conjuncts());
-            }
-        }
-        _ => {}
     }
 }
 

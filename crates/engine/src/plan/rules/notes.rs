@@ -50,6 +50,8 @@ fn why_silent(rule: Rule, settings: &Settings) -> (Verdict, String) {
     let idle = match rule {
         // The first pruning has no switch.
         Rule::PruneColumns => "Every column of the tables is needed.",
+        // Its setting switches only the skip indexes.
+        Rule::UseIndexes => "No filter reaches a table that has a key or an index.",
         _ if !Settings::exists(settings.profile, rule.setting()) => {
             return (Verdict::Off, format!("ClickHouse {} has no such step.", settings.profile.version));
         }
@@ -64,8 +66,7 @@ fn why_silent(rule: Rule, settings: &Settings) -> (Verdict, String) {
         Rule::OrderJoins => "There is no chain of three or more tables that may be joined in another order.",
         Rule::SwapSides | Rule::RuntimeFilter => "There is no join.",
         Rule::Prewhere => "No filter reaches a table that has PREWHERE.",
-        Rule::UseProjection => "No table that is read has a projection.",
-        Rule::UseIndexes => "No filter reaches a table that has a key or an index.",
+        Rule::UseProjection => "No table that is read has a projection of a kind that the query could use.",
         Rule::TrivialCount => "The query does more than count a table's rows.",
     };
     (Verdict::Idle, idle.to_owned())
