@@ -8,11 +8,20 @@ use joinscope_trace::Version;
 #[command(name = "joinscope", version)]
 pub enum Command {
     /// Runs a script, and prints each query's rows, time and memory
-    Run(RunArguments),
+    Run(ScriptArguments),
+    /// Estimates each query's memory and time on real ClickHouse, without running it at that size
+    Estimate {
+        #[command(flatten)]
+        arguments: ScriptArguments,
+
+        /// Scales the script's sizes together, until its largest table has about this many rows
+        #[arg(long, value_name = "COUNT", value_parser = clap::value_parser!(u64).range(1..))]
+        rows: Option<u64>,
+    },
 }
 
 #[derive(Args)]
-pub struct RunArguments {
+pub struct ScriptArguments {
     /// A file of SQL statements, or - for standard input
     pub script: PathBuf,
 

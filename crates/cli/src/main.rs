@@ -2,6 +2,7 @@
 
 mod arguments;
 mod disk;
+mod estimate;
 mod pretty;
 
 use std::io::{self, Read, Write};
@@ -14,12 +15,17 @@ use futures::executor::block_on;
 use joinscope_engine::{Format, Overrides, Printer, Session};
 use joinscope_sql::Script;
 
-use crate::arguments::{Command, RunArguments};
+use crate::arguments::{Command, ScriptArguments};
 use crate::disk::DiskHost;
 
 fn main() -> ExitCode {
-    let Command::Run(arguments) = Command::parse();
-    match run(&arguments) {
+    let result = match Command::parse() {
+        Command::Run(arguments) => checked_script(&arguments).and_then(|text| run(&arguments, &text)),
+        Command::Estimate { arguments, rows } => {
+            checked_script(&arguments).and_then(|text| estimate::run(&arguments, rows, &text))
+        }
+    };
+    match result {
         Ok(status) => status,
         // The reader has seen enough, as with `| head`.
         Err(error) if error.kind() == io::ErrorKind::BrokenPipe => ExitCode::SUCCESS,
@@ -30,32 +36,40 @@ fn main() -> ExitCode {
     }
 }
 
-fn run(arguments: &RunArguments) -> io::Result<ExitCode> {
+fn checked_script(arguments: &ScriptArguments) -> io::Result<String> {
     let text = read_script(&arguments.script)?;
     let unspaced = text.replace(char::is_whitespace, "");
     for (name, _) in arguments.params.iter().filter(|(name, _)| !unspaced.contains(&format!("{{{name}:"))) {
         eprintln!("joinscope: --param {name} changes nothing, since the script has no {{{name}:Type}}");
     }
-    let mut session = Session::new(arguments.clickhouse, Rc::new(DiskHost));
-    let mut overrides = Overrides {
+    // A report gives the error for each statement. For people, it must not seem to be the first statement's fault.
+    let session = Session::new(arguments.clickhouse, Rc::new(DiskHost));
+    match session.check_settings(&overrides(arguments)) {
+        Err(error) if !arguments.report => Err(io::Error::other(format!("--set: {error}"))),
+        _ => Ok(text),
+    }
+}
+
+fn overrides(arguments: &ScriptArguments) -> Overrides {
+    Overrides {
         params: arguments.params.iter().cloned().collect(),
         settings: arguments.settings.iter().cloned().collect(),
-    };
-    // A report gives the error for each statement. For people, it must not seem to be the first statement's fault.
-    if let (false, Err(error)) = (arguments.report, session.check_settings(&overrides)) {
-        return Err(io::Error::other(format!("--set: {error}")));
     }
+}
+
+fn run(arguments: &ScriptArguments, text: &str) -> io::Result<ExitCode> {
+    let (mut session, mut overrides) = (Session::new(arguments.clickhouse, Rc::new(DiskHost)), overrides(arguments));
     let mut out = io::stdout().lock();
-    for statement in &Script::parse(&text).statements {
+    for statement in &Script::parse(text).statements {
         if arguments.report {
-            let report = block_on(session.report(&text, statement, &mut overrides));
+            let report = block_on(session.report(text, statement, &mut overrides));
             writeln!(out, "{}", serde_json::to_string(&report)?)?;
             continue;
         }
         let mut rows = Printer::new(Format::PRETTY_COMPACT);
-        let outcome = block_on(session.execute(&text, statement, &mut overrides, None, &mut rows));
+        let outcome = block_on(session.execute(text, statement, &mut overrides, None, &mut rows));
         if let Some(error) = outcome.error {
-            eprint!("{}", pretty::error(&error.at(statement.span), &arguments.script, &text));
+            eprint!("{}", pretty::error(&error.at(statement.span), &arguments.script, text));
             return Ok(ExitCode::FAILURE);
         }
         pretty::write_result(&mut out, statement.name.as_deref(), &outcome, &rows.into_text())?;

@@ -10,6 +10,7 @@ use joinscope_trace::{Algorithm, JoinStats, Stats};
 use web_time::Instant;
 
 use crate::error::Result;
+use crate::estimate::Tap;
 use crate::exec::{Meter, MeteredPlan};
 use crate::host::{Host, ReadProgress};
 use crate::ledger::Ledger;
@@ -24,6 +25,8 @@ pub(crate) struct Context {
     pub settings: Settings,
     pub ledger: Rc<Ledger>,
     pub recorder: Option<Rc<Recorder>>,
+    /// Only in a run for an estimate, whose joins ignore their limits.
+    pub tap: Option<Tap>,
     host: Rc<dyn Host>,
     spill_store: OnceCell<SharedStore>,
     progress: Cell<ReadProgress>,
@@ -38,8 +41,28 @@ pub(crate) struct Context {
 impl Context {
     /// `table_bytes` is what the session's tables hold already.
     pub fn new(settings: Settings, host: Rc<dyn Host>, table_bytes: u64, recorder: Option<Rc<Recorder>>) -> Rc<Self> {
+        Rc::new(Self::unshared(settings, host, table_bytes, recorder))
+    }
+
+    /// A sample counts rows and keys. What the limits would do is worked out at the full size.
+    pub fn for_sample(mut settings: Settings, host: Rc<dyn Host>, table_bytes: u64) -> Rc<Self> {
+        let limits = [
+            "max_memory_usage",
+            "max_bytes_in_set",
+            "max_rows_in_set",
+            "max_rows_to_read",
+            "max_bytes_before_external_group_by",
+            "max_bytes_ratio_before_external_group_by",
+        ];
+        // A version that lacks a setting has no such limit.
+        limits.into_iter().for_each(|limit| drop(settings.set(limit, "0")));
+        Rc::new(Self { tap: Some(Tap::default()), ..Self::unshared(settings, host, table_bytes, None) })
+    }
+
+    fn unshared(settings: Settings, host: Rc<dyn Host>, table_bytes: u64, recorder: Option<Rc<Recorder>>) -> Self {
         let query_limit = Some(settings.max_memory_usage).filter(|&limit| limit > 0);
-        Rc::new(Self {
+        Self {
+            tap: None,
             profile: settings.profile,
             ledger: Ledger::new(query_limit, settings.joinscope_capacity.saturating_sub(table_bytes)),
             notices: RefCell::new(settings.notices()),
@@ -53,7 +76,7 @@ impl Context {
             plan: OnceCell::new(),
             started: Instant::now(),
             paused: Cell::default(),
-        })
+        }
     }
 
     /// Lets the host take a turn. Every loop that can run long calls it once a block.

@@ -13,12 +13,19 @@ use crate::context::Context;
 use crate::error::Result;
 use crate::host::SpillStore;
 use crate::ledger::Reservation;
+use crate::settings::Settings;
 use crate::types::DataType;
 
 pub(crate) type SharedStore = Rc<RefCell<Box<dyn SpillStore>>>;
 
 /// One to write into and one to compress into, both allocated when the file is created.
 const BUFFERS_PER_FILE: u64 = 2;
+
+/// The buffers of a file that has been given so many bytes.
+pub(crate) fn file_buffer_bytes(settings: &Settings, written_bytes: u64) -> u64 {
+    let each = settings.file_buffer_bytes();
+    each * (BUFFERS_PER_FILE + if written_bytes >= each { settings.profile.buffers_per_flushed_file } else { 0 })
+}
 
 pub(crate) struct SpillFile {
     context: Rc<Context>,
@@ -46,7 +53,7 @@ impl SpillFile {
             schema: Vec::new(),
             entries: VecDeque::new(),
             written_bytes: 0,
-            buffers: context.ledger.reserve(Owner::Buffers, BUFFERS_PER_FILE * context.settings.file_buffer_bytes())?,
+            buffers: context.ledger.reserve(Owner::Buffers, file_buffer_bytes(&context.settings, 0))?,
         })
     }
 
@@ -67,10 +74,7 @@ impl SpillFile {
         self.entries.push_back(Entry { ticket, length, rows: block.rows, row_ids: block.row_ids.clone(), fillers });
 
         self.written_bytes += length as u64;
-        let buffer_bytes = self.context.settings.file_buffer_bytes();
-        if self.written_bytes >= buffer_bytes {
-            self.buffers.set((BUFFERS_PER_FILE + self.context.profile.buffers_per_flushed_file) * buffer_bytes)?;
-        }
+        self.buffers.set(file_buffer_bytes(&self.context.settings, self.written_bytes))?;
         Ok(length as u64)
     }
 

@@ -8,10 +8,12 @@ mod error;
 mod lexer;
 mod parser;
 mod script;
+mod tokens;
 
 pub use error::{SyntaxError, SyntaxErrorKind};
 pub use parser::{MAX_DEPTH, parse_expression, parse_settings, parse_structure, parse_type};
 pub use script::{Comment, Script, ScriptStatement};
+pub use tokens::token_spans;
 
 /// A range of bytes in the script.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

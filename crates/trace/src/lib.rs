@@ -3,6 +3,7 @@
 mod algorithm;
 mod by_side;
 mod counters;
+pub mod estimate;
 mod event;
 pub mod groups;
 mod key_ends;

@@ -107,10 +107,12 @@ pub(super) fn combine(
     finish: impl Fn(&[Column]) -> Result<Column> + 'static,
 ) -> Recipe {
     let finish: Finish = Rc::new(finish);
-    Recipe::new(result, parts.iter().map(|part| part.state_bytes).sum(), move || Combined {
+    let keeping = parts[0].keeping;
+    let recipe = Recipe::new(result, parts.iter().map(|part| part.state_bytes).sum(), move || Combined {
         parts: parts.iter().map(|part| (part.start)()).collect(),
         finish: finish.clone(),
-    })
+    });
+    Recipe { keeping, ..recipe }
 }
 
 type Finish = Rc<dyn Fn(&[Column]) -> Result<Column>>;

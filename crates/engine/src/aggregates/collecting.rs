@@ -78,6 +78,7 @@ pub(super) fn collect(
             finish: finish.clone(),
         }
     })
+    .growing_in(container, if limit == u32::MAX { u64::MAX } else { limit.into() })
 }
 
 fn as_one(arguments: &[Column]) -> Column {

@@ -19,6 +19,8 @@ pub(super) enum Container {
     Array { item_bytes: u64, has_nodes: bool },
     /// A buffer that starts inside the state, and then doubles on the heap.
     Numbers { item_bytes: u64 },
+    /// `uniq`'s set of 32-bit hashes. Its first 16 cells are inside the state, and it doubles when half full.
+    Sketch,
 }
 
 impl Container {
@@ -36,7 +38,7 @@ impl Container {
         match self {
             Self::Set { cell_bytes, first_cells } => SET_HEADER_BYTES + cell_bytes * first_cells,
             Self::Array { .. } => 32,
-            Self::Numbers { .. } => 64,
+            Self::Numbers { .. } | Self::Sketch => 64,
         }
     }
 
@@ -50,6 +52,7 @@ impl Container {
                 }
                 Growth::on_heap(if cells > first_cells { cells * cell_bytes } else { 0 })
             }
+            Self::Sketch => Growth::on_heap(if values > 8 { 4 * 2 * values.next_power_of_two() } else { 0 }),
             Self::Array { item_bytes, .. } => {
                 let buffer = (values * item_bytes).next_power_of_two().max(32);
                 let heap_bytes = if buffer < ARENA_ARRAY_BYTES { 0 } else { buffer };

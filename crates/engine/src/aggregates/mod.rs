@@ -6,6 +6,7 @@ mod collecting;
 mod combinators;
 mod container;
 mod counting;
+mod keeping;
 mod key_tables;
 mod numbering;
 mod picking;
@@ -22,6 +23,8 @@ use joinscope_sql::Span;
 use self::accumulator::Accumulator;
 pub(crate) use self::accumulator::{Growth, Targets};
 use self::combinators::Suffixes;
+use self::container::Container;
+pub(crate) use self::keeping::Keeping;
 pub(crate) use self::numbering::{ABSENT, Numbering};
 pub(crate) use self::running::Running;
 use self::states::Form;
@@ -73,12 +76,17 @@ struct Recipe {
     state_bytes: u64,
     /// Whether it counts, and so gives 0 and not NULL when all its arguments are NULL.
     is_never_null: bool,
+    keeping: Option<Keeping>,
     start: Rc<dyn Fn() -> Box<dyn Accumulator>>,
 }
 
 impl Recipe {
     fn new<A: Accumulator + 'static>(result: DataType, state_bytes: u64, start: impl Fn() -> A + 'static) -> Self {
-        Self { result, state_bytes, is_never_null: false, start: Rc::new(move || Box::new(start())) }
+        Self { result, state_bytes, is_never_null: false, keeping: None, start: Rc::new(move || Box::new(start())) }
+    }
+
+    fn growing_in(self, container: Container, most_values: u64) -> Self {
+        Self { keeping: Some(Keeping { container, most_values }), ..self }
     }
 
     fn never_null(self) -> Self {

@@ -89,7 +89,8 @@ fn sampled(call: &Signature) -> Result<Recipe> {
         container,
         reservoirs: Vec::new(),
         growth: Growth::default(),
-    }))
+    })
+    .growing_in(container, SAMPLE_SIZE as u64))
 }
 
 /// ClickHouse's reservoir sample, with its generator and seed, so that one thread's sample is the same as there.

@@ -8,6 +8,7 @@ use hashbrown::HashTable;
 use naive_cityhash::cityhash64;
 
 use super::accumulator::{Accumulator, Growth, Holding, Targets};
+use super::container::Container;
 use super::key_tables::spread;
 use super::{Function, Recipe, plain};
 use crate::column::{Column, row_keys, span_of};
@@ -17,8 +18,9 @@ use crate::join::hashing::{CRC_START, crc, mix};
 use crate::types::{DataType, Layout, Number, with_native};
 
 /// The size of its state is the profile's.
-pub(super) const FUNCTIONS: &[Function] =
-    &[plain(&["uniq"], 1..=usize::MAX, |_| Ok(Recipe::new(DataType::UINT64, 0, Uniq::default).never_null()))];
+pub(super) const FUNCTIONS: &[Function] = &[plain(&["uniq"], 1..=usize::MAX, |_| {
+    Ok(Recipe::new(DataType::UINT64, 0, Uniq::default).never_null().growing_in(Container::Sketch, MAX_HASHES as u64))
+})];
 
 const MAX_HASHES: usize = 1 << 16;
 
@@ -68,13 +70,10 @@ impl Sketch {
         (SPACE * (SPACE.ln() - (SPACE - scaled as f64).max(1.0).ln())).round() as u64
     }
 
-    /// Its first 16 cells are inside the state. It doubles when half full, and never shrinks.
+    /// It never shrinks.
     #[inline]
     fn heap_bytes(&self) -> u64 {
-        match if self.zeros > 0 { MAX_HASHES } else { self.hashes.len() } {
-            ..=8 => 0,
-            held => 4 * 2 * held.next_power_of_two() as u64,
-        }
+        Container::Sketch.growth(if self.zeros > 0 { MAX_HASHES } else { self.hashes.len() } as u64).heap_bytes
     }
 }
 

@@ -20,6 +20,7 @@ use futures::future::{poll_fn, ready};
 use futures::stream::{self, LocalBoxStream};
 use futures::{FutureExt, StreamExt, TryStreamExt};
 
+pub(crate) use self::aggregate::{GroupCensus, forecast_groups};
 pub(crate) use self::meter::{Meter, MeteredPlan};
 use crate::block::Block;
 use crate::column::Column;
@@ -116,6 +117,9 @@ fn metered<'a>(mut blocks: Blocks<'a>, node: NodeKey, context: &'a Context) -> B
     let meter = context.meter(node);
     let counted = stream::poll_fn(move |task| {
         let next = context.ledger.on_behalf_of(&meter, || blocks.poll_next_unpin(task));
+        if let (Some(tap), Poll::Ready(Some(Ok(block)))) = (&context.tap, &next) {
+            tap.see(node, block);
+        }
         if let (Some(meter), Poll::Ready(Some(Ok(block)))) = (&meter, &next) {
             meter.count(|figures| {
                 figures.rows += block.rows as u64;

@@ -22,12 +22,32 @@ pub(super) struct Buckets<'a> {
     current: usize,
 }
 
+impl Join<'_> {
+    fn most_buckets(&self) -> usize {
+        self.plan.settings.grace_hash_join_max_buckets.0.min(MAX_BUCKETS as u64) as usize
+    }
+
+    pub(super) fn first_buckets(&self) -> usize {
+        self.plan.settings.grace_hash_join_initial_buckets.0.min(self.most_buckets() as u64).next_power_of_two()
+            as usize
+    }
+
+    pub(super) fn doubled(&self, buckets: usize) -> Result<usize> {
+        if 2 * buckets > self.most_buckets() {
+            return Err(ErrorCode::LimitExceeded.because(format!(
+                "The join needs more than {} buckets (grace_hash_join_max_buckets). Allow it more memory; no number of buckets can split the rows of one key",
+                self.most_buckets()
+            )));
+        }
+        Ok(2 * buckets)
+    }
+}
+
 impl<'a> Buckets<'a> {
     pub async fn create(join: &'a Join<'a>, switched: bool) -> Result<Self> {
         let mut buckets = Self { join, files: Vec::new(), current: 0 };
-        let initial =
-            join.plan.settings.grace_hash_join_initial_buckets.0.min(buckets.most() as u64).next_power_of_two();
-        buckets.extend_to(initial as usize).await?;
+        let initial = join.first_buckets();
+        buckets.extend_to(initial).await?;
         join.observer.event(|| Event::BucketsCreated { buckets: initial as u32, switched });
         Ok(buckets)
     }
@@ -36,18 +56,8 @@ impl<'a> Buckets<'a> {
         self.files.len()
     }
 
-    fn most(&self) -> usize {
-        self.join.plan.settings.grace_hash_join_max_buckets.0.min(MAX_BUCKETS as u64) as usize
-    }
-
     pub async fn double(&mut self) -> Result<()> {
-        let doubled = 2 * self.count();
-        if doubled > self.most() {
-            return Err(ErrorCode::LimitExceeded.because(format!(
-                "The join needs more than {} buckets (grace_hash_join_max_buckets). Allow it more memory; no number of buckets can split the rows of one key",
-                self.most()
-            )));
-        }
+        let doubled = self.join.doubled(self.count())?;
         self.extend_to(doubled).await?;
         self.join.observer.event(|| Event::BucketsDoubled { buckets: doubled as u32 });
         Ok(())

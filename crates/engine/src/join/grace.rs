@@ -69,6 +69,14 @@ pub(super) async fn run<'a>(
     Ok(())
 }
 
+impl Join<'_> {
+    /// Reserving spares the resizes, but never takes more than a fraction of the threshold.
+    pub(super) fn affordable_keys(&self, expected_keys: u64) -> u64 {
+        let cell_bytes = self.table_spec(0, Partitioning::Single).cell_bytes();
+        expected_keys.min(self.limits.threshold.map_or(u64::MAX, |threshold| threshold / (8 * cell_bytes)))
+    }
+}
+
 struct Grace<'a> {
     join: &'a Join<'a>,
     buckets: Buckets<'a>,
@@ -88,15 +96,8 @@ impl<'a> Grace<'a> {
         Ok(build)
     }
 
-    /// Reserving spares the resizes, but never takes more than a fraction of the threshold.
     fn new_table(&self, expected_keys: usize) -> Result<Build<'a>> {
-        let spec = self.join.table_spec(0, Partitioning::Single);
-        let affordable = |threshold: u64| threshold / (8 * spec.cell_bytes());
-        Build::new(
-            self.join,
-            Partitioning::Single,
-            (expected_keys as u64).min(self.join.limits.threshold.map_or(u64::MAX, affordable)) as usize,
-        )
+        Build::new(self.join, Partitioning::Single, self.join.affordable_keys(expected_keys as u64) as usize)
     }
 
     /// Steps 1 and 2. The buckets double at most once a block, so a table may end above its limit.

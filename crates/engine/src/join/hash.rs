@@ -61,7 +61,7 @@ pub(super) async fn run<'a>(join: &'a Join<'a>, output: &mut Output<'a>) -> Resu
     drop(right);
 
     let mut probe = build.finish(true)?;
-    if probe.is_empty() && !join.plan.keeps_unmatched(Side::Left) {
+    if probe.is_empty() && !join.plan.keeps_unmatched(Side::Left) && join.context.tap.is_none() {
         return Ok(());
     }
     join.observer.event(|| Event::PhaseBegan(Phase::Probe));
@@ -70,6 +70,14 @@ pub(super) async fn run<'a>(join: &'a Join<'a>, output: &mut Output<'a>) -> Resu
         probe.join_block(block, output).await?;
     }
     probe.emit_unmatched(output).await
+}
+
+impl Join<'_> {
+    /// A used flag for each cell, and an ASOF join's sorted arrays. Neither counts as join bytes.
+    pub(super) fn bytes_beside_table(&self, cells: u64, right_rows: u64) -> u64 {
+        let flags = if self.flags_used_rows() { cells + 1 } else { 0 };
+        flags + self.plan.asof.map_or(0, |_| right_rows * (8 + self.context.profile.row_ref_bytes))
+    }
 }
 
 /// A join that is taking right rows.
@@ -163,10 +171,8 @@ impl<'a> Build<'a> {
         {
             table.convert_to_array(key_type);
         }
-        // Neither a used flag for each cell nor an ASOF join's sorted arrays count as join bytes.
-        let flags = if join.flags_used_rows() { tables[0].size() as u64 + 1 } else { 0 };
-        let sorted_arrays = by_time.map_or(0, |_| right.rows as u64 * (8 + context.profile.row_ref_bytes));
-        let memory = vec![stored.memory, context.ledger.reserve(Owner::Buffers, flags + sorted_arrays)?];
+        let beside = join.bytes_beside_table(tables[0].size() as u64, right.rows as u64);
+        let memory = vec![stored.memory, context.ledger.reserve(Owner::Buffers, beside)?];
         Probe::new(join, partitioning, tables.into_iter().map(Rc::new).collect(), right, unmatchable, memory)
     }
 }

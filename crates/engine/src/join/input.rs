@@ -22,19 +22,19 @@ pub(super) struct Input<'a> {
 
 impl<'a> Join<'a> {
     /// Computes the keys of each block of `side`, and drops the columns that were needed only for that.
-    pub(super) fn with_keys(&self, side: Side, blocks: Blocks<'a>) -> Blocks<'a> {
-        let (input, payload) = (self.plan.input(side), self.plan.payload(side));
-        let prepared = blocks.map(move |block| {
-            let block = block?;
-            let mut prepared = block.only(|id| payload.contains(&id));
-            for (id, expr) in input.computed() {
-                if prepared.columns.iter().all(|(present, _)| *present != id) {
-                    prepared.columns.push((id, expr.evaluate(&block)?));
-                }
+    pub(super) fn with_keys(&'a self, side: Side, blocks: Blocks<'a>) -> Blocks<'a> {
+        blocks.map(move |block| self.prepare(side, &block?)).boxed_local()
+    }
+
+    pub(super) fn prepare(&self, side: Side, block: &Block) -> Result<Block> {
+        let payload = self.plan.payload(side);
+        let mut prepared = block.only(|id| payload.contains(&id));
+        for (id, expr) in self.plan.input(side).computed() {
+            if prepared.columns.iter().all(|(present, _)| *present != id) {
+                prepared.columns.push((id, expr.evaluate(block)?));
             }
-            Ok(prepared)
-        });
-        prepared.boxed_local()
+        }
+        Ok(prepared)
     }
 
     /// Tells the observer of rows that it has not met.
@@ -76,6 +76,9 @@ impl<'a> Input<'a> {
     pub async fn next(&mut self) -> Result<Option<Block>> {
         let Some(mut block) = self.blocks.try_next().await? else { return Ok(None) };
         self.join.introduce(self.side, &mut block);
+        if let Some(meter) = self.join.context.ledger.meter().filter(|_| self.side == Side::Right) {
+            meter.count_taken(&block, &self.join.plan.right.column_names, self.join.context.profile);
+        }
         self.join.observer.event(|| Event::BlockRead { side: self.side, rows: row_set(&block) });
         Ok(Some(block))
     }
@@ -87,7 +90,7 @@ async fn fill_runtime_filters(mut right: Blocks<'_>, join: &Join<'_>, out: Emitt
         filters.iter().try_for_each(|filter| filter.add(&block, join.context))?;
         out.emit(block).await;
     }
-    filters.iter().for_each(|filter| filter.finish());
+    filters.iter().for_each(|filter| filter.finish(join.context));
     Ok(())
 }
 

@@ -7,6 +7,7 @@ use arrow_buffer::NullBuffer;
 use joinscope_trace::{Event, Phase, Side, units};
 
 use super::keyed::KeyedRows;
+use super::limits::JoinSize;
 use super::table::{JoinTable, Keep, KeyShape, Partitioning, TableSpec};
 use crate::block::Block;
 use crate::column::Column;
@@ -59,23 +60,15 @@ impl Membership for SetTest {
 impl KeySet {
     pub fn new(member: &DataType, settings: &Settings, ledger: &Rc<Ledger>, observer: Observer) -> Result<Self> {
         let types: Vec<_> = Self::parts_of(member).iter().map(|part| part.plain().clone()).collect();
-        let shape = KeyShape::of(&types, settings.profile);
         observer.event(|| Event::PhaseBegan(Phase::Build));
-        let spec = TableSpec {
-            shape,
-            keep: Keep::KeyOnly,
-            partitioning: Partitioning::Single,
-            settings,
-            ledger,
-            observer: observer.clone(),
-        };
+        let spec = Self::spec(&types, settings, ledger, observer.clone());
         Ok(Self {
             table: JoinTable::new(spec, 0)?,
             types,
             observer,
             rows: 0,
             members: Vec::new(),
-            limits: [settings.max_bytes_in_set, settings.max_rows_in_set],
+            limits: Self::limits(settings),
         })
     }
 
@@ -103,7 +96,25 @@ impl KeySet {
         let (bytes, keys) = (self.observer.join_bytes.bytes(), self.table.keys() as u64);
         self.observer.count_join_bytes();
         self.observer.event(|| Event::BlockInserted { keys, rows: 0 });
-        if [bytes, keys].iter().zip(self.limits).any(|(&size, limit)| limit > 0 && size > limit) {
+        Self::check_size(JoinSize { bytes, keys }, self.limits)
+    }
+
+    pub(super) fn spec<'a>(
+        types: &[DataType],
+        settings: &'a Settings,
+        ledger: &'a Rc<Ledger>,
+        observer: Observer,
+    ) -> TableSpec<'a> {
+        let shape = KeyShape::of(types, settings.profile);
+        TableSpec { shape, keep: Keep::KeyOnly, partitioning: Partitioning::Single, settings, ledger, observer }
+    }
+
+    pub(super) fn limits(settings: &Settings) -> [u64; 2] {
+        [settings.max_bytes_in_set, settings.max_rows_in_set]
+    }
+
+    pub(super) fn check_size(JoinSize { bytes, keys }: JoinSize, limits: [u64; 2]) -> Result<()> {
+        if [bytes, keys].iter().zip(limits).any(|(&size, limit)| limit > 0 && size > limit) {
             let message = format!(
                 "The set holds {} in {}, past max_rows_in_set or max_bytes_in_set",
                 units::count_of(keys, "key"),

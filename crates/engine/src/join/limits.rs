@@ -16,6 +16,7 @@ use crate::settings::{OverflowMode, Settings};
 
 const RATIO_PREFIX: &str = "max_bytes_ratio_";
 
+#[derive(Default)]
 pub(super) struct JoinLimits {
     all: Vec<Limit>,
     /// Even with no limit set, a join that could spill stores its keys.
@@ -59,7 +60,7 @@ pub(super) fn spill_threshold(settings: &Settings) -> Option<Limit> {
 }
 
 /// A sort spills only once it is past both its threshold and its ratio.
-fn sort_threshold(settings: &Settings) -> Option<Limit> {
+pub(super) fn sort_threshold(settings: &Settings) -> Option<Limit> {
     let bytes = ("max_bytes_before_external_sort", settings.max_bytes_before_external_sort);
     let ratio = ("max_bytes_ratio_before_external_sort", settings.max_bytes_ratio_before_external_sort);
     thresholds(settings, LimitScope::SortBytes, bytes, ratio).max_by_key(|limit| limit.value)

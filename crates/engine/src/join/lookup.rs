@@ -50,6 +50,15 @@ impl DictionaryIndex {
         Ok(Self { resident_bytes: attributes.iter().map(attribute_bytes).sum(), table: Rc::new(table), layout })
     }
 
+    /// Fails if the layout cannot hold so many keys, whichever they are.
+    pub(super) fn check_key_count(&self, keys: u64) -> Result<()> {
+        if self.layout == DictionaryLayout::Flat && keys > FLAT_KEY_LIMIT {
+            let message = format!("A flat dictionary takes keys below {FLAT_KEY_LIMIT}, and this one has {keys}");
+            return Err(ErrorCode::ArgumentOutOfBound.because(message));
+        }
+        Ok(())
+    }
+
     /// `rows` are the dictionary's, with their ids if the observer follows them.
     pub(super) fn show(&self, observer: &Observer, rows: &Block) {
         self.table.show_as_resident(observer, &self.layout.to_string(), self.resident_bytes, row_ids(rows));

@@ -7,6 +7,7 @@ mod asof;
 mod buckets;
 mod choice;
 mod direct;
+mod forecast;
 mod grace;
 mod hash;
 pub(crate) mod hashing;
@@ -31,6 +32,9 @@ use std::rc::Rc;
 use joinscope_trace::{Algorithm, JoinHeading, Matching, Side};
 
 pub(crate) use self::choice::{algorithm_for, choose};
+pub(crate) use self::forecast::{
+    JoinCensus, Sorting, census_of_keys, forecast, forecast_lookups, forecast_set, sort_spill_bytes,
+};
 use self::input::Input;
 pub(crate) use self::key_set::{KeySet, SetTest};
 use self::limits::JoinLimits;
@@ -38,6 +42,7 @@ pub(crate) use self::limits::query_limit;
 pub(crate) use self::lookup::{DictionaryIndex, Lookup, LookupPlan};
 use self::output::Output;
 pub(crate) use self::runtime_filter::RuntimeFilter;
+pub(crate) use self::table::arena_bytes;
 use crate::context::Context;
 use crate::error::Result;
 use crate::exec::Emitter;
@@ -53,7 +58,7 @@ struct Join<'a> {
 }
 
 pub(crate) async fn run(plan: &JoinPlan, context: &Rc<Context>, out: Emitter) -> Result<()> {
-    let limits = JoinLimits::new(plan, &plan.settings);
+    let limits = if context.tap.is_some() { JoinLimits::default() } else { JoinLimits::new(plan, &plan.settings) };
     let observer = Observer::begin(context, plan.ordinal, plan.algorithm, || {
         let [left, right] = [Side::Left, Side::Right].map(|side| input::heading(plan, side));
         let matching = Matching {
@@ -73,7 +78,10 @@ pub(crate) async fn run(plan: &JoinPlan, context: &Rc<Context>, out: Emitter) ->
     });
     let join = &Join { plan, context, limits, observer };
     let output = &mut Output::new(join, out);
+    let has_table = !plan.right.keys().is_empty() && plan.dictionary.is_none();
     match plan.algorithm {
+        // A sample needs only the rows, which are the same by every algorithm.
+        _ if context.tap.is_some() && has_table => hash::run(join, output).await,
         Algorithm::Hash | Algorithm::ParallelHash | Algorithm::Auto => hash::run(join, output).await,
         Algorithm::GraceHash => grace::run(join, Input::new(join, Side::Right).squashed(), None, output).await,
         Algorithm::FullSortingMerge => merge::full_sorting::run(join, output).await,

@@ -42,6 +42,8 @@ pub(crate) struct RuntimeFilter {
     memory: RefCell<Option<Reservation>>,
     is_complete: Cell<bool>,
     rows_of_rest: Cell<usize>,
+    /// In a sample it passes every row, as it may at the full size, and only counts those tested and those found.
+    verdicts: Cell<Option<[u64; 2]>>,
 }
 
 enum Keys {
@@ -61,6 +63,7 @@ impl RuntimeFilter {
             memory: RefCell::default(),
             is_complete: Cell::new(false),
             rows_of_rest: Cell::new(0),
+            verdicts: Cell::new(None),
         })
     }
 
@@ -94,8 +97,10 @@ impl RuntimeFilter {
         let column = block.column(self.key);
         let present = column.nulls().map_or(Ok(column.clone()), |nulls| column.filter(nulls.inner()))?;
         let mut hashes = hashes(&present)?.into_iter();
+        // A sample keeps the exact set.
+        let max_exact_keys = if context.tap.is_some() { usize::MAX } else { self.max_exact_keys };
         if let Keys::Exact(set) = keys
-            && hashes.any(|hash| set.insert(hash) && set.len() > self.max_exact_keys)
+            && hashes.any(|hash| set.insert(hash) && set.len() > max_exact_keys)
         {
             let mut bloom = vec![BloomBlock::default(); BLOOM_BYTES / size_of::<BloomBlock>()];
             set.drain().for_each(|hash| set_bits(&mut bloom, hash));
@@ -122,8 +127,24 @@ impl RuntimeFilter {
         self.memory.borrow_mut().get_or_insert_with(|| context.ledger.open(Owner::Buffers)).set(bytes as u64)
     }
 
-    pub(super) fn finish(&self) {
+    pub(super) fn finish(&self, context: &Context) {
         self.is_complete.set(true);
+        self.verdicts.set(context.tap.as_ref().map(|_| [0; 2]));
+    }
+
+    pub(super) fn verdicts(&self) -> [u64; 2] {
+        self.verdicts.get().unwrap_or_default()
+    }
+
+    /// The share of rows that would pass a filter of so many keys, if an exact set passed `exact_share`.
+    pub(super) fn share_passing(&self, keys: f64, exact_share: f64) -> f64 {
+        let bits_per_key = (size_of::<BloomBlock>() / size_of::<u32>()) as f64;
+        let share = match -(-keys * bits_per_key / (8 * BLOOM_BYTES) as f64).exp_m1() {
+            _ if keys <= self.max_exact_keys as f64 => exact_share,
+            bits_set if self.excludes || bits_set > MAX_SHARE_OF_BITS_SET => 1.0,
+            bits_set => exact_share + (1.0 - exact_share) * bits_set.powf(bits_per_key),
+        };
+        if share > MAX_SHARE_PASSING { 1.0 } else { share.max(f64::EPSILON) }
     }
 }
 
@@ -140,7 +161,12 @@ impl Membership for RuntimeFilter {
             }
             _ => return Ok(Column::of_numbers(DataType::UINT8, vec![1u8; rows])),
         };
-        if passes.iter().map(|&passes| usize::from(passes)).sum::<usize>() as f64 > MAX_SHARE_PASSING * rows as f64 {
+        let passing = passes.iter().map(|&passes| u64::from(passes)).sum::<u64>();
+        if let Some([tested, found]) = self.verdicts.get() {
+            self.verdicts.set(Some([tested + rows as u64, found + passing]));
+            return Ok(Column::of_numbers(DataType::UINT8, vec![1u8; rows]));
+        }
+        if passing as f64 > MAX_SHARE_PASSING * rows as f64 {
             self.rows_of_rest.set(BLOCKS_OF_REST * rows);
         }
         Ok(Column::of_numbers(DataType::UINT8, passes))
@@ -154,10 +180,9 @@ impl Membership for RuntimeFilter {
         let members = self.members.borrow();
         let members = members.as_ref().filter(|members| self.is_complete.get() && !members.is_empty())?;
         let all = Column::concat(&members.iter().collect::<Vec<_>>()).ok()?;
-        Some(if matches!(*self.keys.borrow(), Keys::Exact(_)) {
-            Members::Only(vec![all])
-        } else {
-            Members::Between(all)
+        Some(match &*self.keys.borrow() {
+            Keys::Exact(set) if set.len() <= self.max_exact_keys => Members::Only(vec![all]),
+            _ => Members::Between(extremes(&all).ok()?),
         })
     }
 }

@@ -17,6 +17,8 @@ use crate::ledger::Reservation;
 pub(super) enum Allocation {
     /// No spare room, as it comes from a table.
     Exact,
+    /// The same with no padding either, for a few rows that stand for many.
+    Unpadded,
     /// Several blocks appended. Strings and arrays grew by doubling.
     Appended,
     /// The same, for one bucket's piece of a block of `source_rows`.
@@ -85,6 +87,7 @@ impl StoredBlocks {
 
     pub fn bytes_of(&self, join: &Join, block: &Block, allocation: Allocation) -> u64 {
         let (profile, padding) = (join.context.profile, join.plan.settings.joinscope_column_padding_bytes.min(1 << 20));
+        let padding = if matches!(allocation, Allocation::Unpadded) { 0 } else { padding };
         let exact = |items: u64, item_bytes: u64| items * item_bytes + padding.next_multiple_of(item_bytes);
         // Near `max_bytes_in_join` ClickHouse copies each block to trim it, which has the opposite effect on arrays.
         let is_trimmed = join.plan.settings.max_bytes_in_join > 0;

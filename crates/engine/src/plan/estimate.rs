@@ -45,9 +45,10 @@ impl Plan {
                     .and_then(|indexes| indexes.selected_rows())
                     .ok()
                     .filter(|&rows| rows < scan.table.rows())
+                    .map(|rows| scan.table.magnified(rows))
                     .ok_or(Unknown::Filter)
             }
-            Self::Scan(scan) => Ok(scan.table.rows()),
+            Self::Scan(scan) => Ok(scan.table.magnified(scan.table.rows())),
             Self::Numbers { .. } | Self::Generate(_) => Err(Unknown::Source),
             Self::OneRow => Ok(1),
             Self::Filter { condition, .. } if condition.waits_for_set() => Err(Unknown::Subquery),

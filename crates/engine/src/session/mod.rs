@@ -4,6 +4,7 @@ mod changes;
 mod descriptions;
 mod logging;
 mod run;
+mod sampling;
 
 use std::collections::BTreeMap;
 use std::rc::Rc;
@@ -15,6 +16,7 @@ use joinscope_trace::protocol::{ResultColumn, Values};
 use joinscope_trace::{JoinStats, Report, Side, Stats, Trace, Version};
 
 use self::run::Run;
+pub use self::sampling::TableSizes;
 use crate::bind::Binder;
 use crate::context::Context;
 use crate::error::{At, Error, ErrorCode, Result};

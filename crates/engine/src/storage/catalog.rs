@@ -173,6 +173,17 @@ impl Catalog {
         self.objects.insert(place, object);
     }
 
+    /// Replaces each table for which `change` gives another.
+    pub fn change_tables(&mut self, change: &dyn Fn(&Place, &Table) -> Option<Table>) {
+        for (place, object) in &mut self.objects {
+            if let Object::Table(table) = object
+                && let Some(changed) = change(place, table)
+            {
+                *table = Rc::new(changed);
+            }
+        }
+    }
+
     pub fn remove(&mut self, name: &TableName) -> Result<Object> {
         let object = self.object(name)?.clone();
         self.objects.remove(&self.place(name));

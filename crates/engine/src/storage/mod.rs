@@ -40,6 +40,8 @@ pub(crate) struct Table {
     pub granule_rows: usize,
     pub is_merge_tree: bool,
     pub schema: Rc<Schema>,
+    /// How many rows each of its own stands for, when the planner is to choose as it would for a larger table.
+    pub magnification: f64,
     /// By partition, then oldest first.
     pub parts: Vec<Part>,
 }
@@ -76,6 +78,7 @@ impl Table {
             derived: Derived::default(),
             granule_rows: DEFAULT_GRANULE_ROWS,
             is_merge_tree: false,
+            magnification: 1.0,
             parts: Vec::new(),
         }
     }
@@ -86,6 +89,10 @@ impl Table {
 
     pub fn rows(&self) -> u64 {
         self.parts.iter().map(|part| part.rows as u64).sum()
+    }
+
+    pub fn magnified(&self, rows: u64) -> u64 {
+        (rows as f64 * self.magnification).round() as u64
     }
 
     pub fn bytes(&self) -> u64 {

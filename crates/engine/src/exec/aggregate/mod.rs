@@ -5,6 +5,7 @@
 
 mod batch;
 mod distinct;
+mod forecast;
 mod lane;
 mod merge;
 mod method;
@@ -19,6 +20,7 @@ use futures::TryStreamExt;
 use joinscope_trace::{Limit, LimitEffect, LimitScope, Phase};
 
 use self::batch::Batches;
+pub(crate) use self::forecast::{GroupCensus, forecast_groups};
 use self::lane::Lane;
 use self::method::Method;
 use self::story::Story;

@@ -6,7 +6,7 @@ use joinscope_trace::Owner;
 
 use super::GroupBy;
 use super::batch::Sorted;
-use super::method::plain_bytes;
+use super::method::{Method, plain_bytes};
 use crate::block::Block;
 use crate::error::Result;
 use crate::ledger::Reservation;
@@ -62,10 +62,10 @@ impl SetAside {
     pub fn add(&mut self, job: &GroupBy, block: Block) -> Result<()> {
         let rows = block.rows as u64;
         let values: u64 = block.columns.iter().map(|(_, column)| plain_bytes(column, job.context.profile)).sum();
-        let bytes = values + 4 * rows;
+        let bytes = bytes_of_rows(rows, values);
         self.rows += rows;
         self.evidence.rows += rows;
-        self.evidence.bytes += bytes + ROW_COST_BYTES * rows;
+        self.evidence.bytes += bytes;
         self.unsorted_rows += block.rows;
         self.unsorted.push(block);
         self.hold(self.bytes + bytes)
@@ -73,7 +73,7 @@ impl SetAside {
 
     fn hold(&mut self, bytes: u64) -> Result<()> {
         self.bytes = bytes;
-        self.memory.set(bytes + bytes.min(MAX_SPARE_BYTES))
+        self.memory.set(bytes_with_spare(bytes))
     }
 
     /// Called once a block.
@@ -103,14 +103,25 @@ impl SetAside {
         self.hold(kept as u64)
     }
 
-    /// Whether the same keys come so often that groups would be cheaper.
     pub fn is_wasteful(&self, job: &GroupBy) -> bool {
         let Evidence { rows_seen, rows, bytes, ref sampled_keys } = self.evidence;
-        let keys = sampled_keys.len() as u64 * u64::from(SAMPLED_ONE_IN);
-        let group_bytes = GROUP_COST_FACTOR * keys * job.method.state_bytes.max(MIN_GROUP_BYTES);
-        rows >= MIN_ROWS_TO_THAW
-            && rows * MIN_SHARE_TO_THAW >= rows_seen
-            && keys > 0
-            && rows.saturating_sub(keys) * (bytes / rows) > group_bytes
+        is_wasteful([rows_seen, rows, bytes, sampled_keys.len() as u64 * u64::from(SAMPLED_ONE_IN)], job.method)
     }
+}
+
+pub(super) fn bytes_of_rows(rows: u64, value_bytes: u64) -> u64 {
+    value_bytes + 4 * rows
+}
+
+pub(super) fn bytes_with_spare(bytes: u64) -> u64 {
+    bytes + bytes.min(MAX_SPARE_BYTES)
+}
+
+/// Whether the same keys come so often that groups would be cheaper. All but the first figure are of the rows set aside.
+pub(super) fn is_wasteful([rows_seen, rows, bytes, keys]: [u64; 4], method: Method) -> bool {
+    let group_bytes = GROUP_COST_FACTOR * keys * method.state_bytes.max(MIN_GROUP_BYTES);
+    rows >= MIN_ROWS_TO_THAW
+        && rows * MIN_SHARE_TO_THAW >= rows_seen
+        && keys > 0
+        && rows.saturating_sub(keys) * (bytes / rows + ROW_COST_BYTES) > group_bytes
 }

@@ -6,13 +6,12 @@ use super::method::Method;
 use crate::aggregates::Growth;
 use crate::context::Context;
 use crate::error::Result;
+use crate::join::arena_bytes;
 use crate::ledger::{Reservation, Tally};
 
 /// A table grows fourfold up to this many cells, and twofold from there. So does each part of a two-level table.
 const FAST_GROWTH_CELLS: u64 = 1 << 23;
 const FAST_GROWTH_CELLS_OF_PART: u64 = 1 << 15;
-/// An arena's chunks double up to this size.
-const MAX_CHUNK_BYTES: u64 = 128 << 20;
 
 #[derive(Clone, Copy)]
 struct Part {
@@ -46,7 +45,7 @@ impl Weight {
         Self {
             method,
             first_cells,
-            first_chunk_bytes: context.settings.joinscope_arena_chunk_bytes.0.min(MAX_CHUNK_BYTES),
+            first_chunk_bytes: context.settings.joinscope_arena_chunk_bytes.0,
             parts: vec![Part { keys: 0, cells: first_cells }],
             is_two_level: false,
             groups: 0,
@@ -64,6 +63,14 @@ impl Weight {
     /// Cells, the arena, and growth.
     pub fn bytes(&self) -> [u64; 3] {
         self.memory.each_ref().map(Reservation::bytes)
+    }
+
+    /// Gives a part that is still empty the cells for so many keys.
+    pub fn reserve(&mut self, part: usize, keys: u64) {
+        let cells = &mut self.parts[part].cells;
+        if 2 * keys > *cells {
+            self.cells += (2 * keys).next_power_of_two() - std::mem::replace(cells, (2 * keys).next_power_of_two());
+        }
     }
 
     pub fn add_keys(&mut self, part: usize, count: u64) {
@@ -96,7 +103,10 @@ impl Weight {
     /// Brings the ledger up to date.
     pub fn settle(&mut self) -> Result<()> {
         let grown_in_arena = self.growth.arena_bytes - self.borrowed_bytes;
-        let arena = self.arena_bytes(self.own_groups * self.method.state_bytes + self.key_bytes + grown_in_arena);
+        let arena = arena_bytes(
+            self.first_chunk_bytes,
+            self.own_groups * self.method.state_bytes + self.key_bytes + grown_in_arena,
+        );
         let bytes =
             [self.cells * self.method.cell_bytes, arena - grown_in_arena, grown_in_arena + self.growth.heap_bytes];
         // What shrinks goes first, so that nothing is counted twice.
@@ -127,15 +137,5 @@ impl Weight {
             _ => {}
         }
         self.settle()
-    }
-
-    /// Whole chunks count, used or not.
-    fn arena_bytes(&self, used: u64) -> u64 {
-        let (mut total, mut chunk) = (0, self.first_chunk_bytes);
-        while total < used {
-            total += chunk;
-            chunk = MAX_CHUNK_BYTES.min(2 * chunk);
-        }
-        total
     }
 }

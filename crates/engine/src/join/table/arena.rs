@@ -15,6 +15,20 @@ pub(super) struct Arena {
     memory: Reservation,
 }
 
+fn next_chunk(chunk_bytes: u64, first_chunk_bytes: u64) -> u64 {
+    (2 * chunk_bytes).max(first_chunk_bytes).min(MAX_CHUNK_BYTES)
+}
+
+/// The chunks of an arena once small allocations have `used` so much of them.
+pub(crate) fn arena_bytes(first_chunk_bytes: u64, used: u64) -> u64 {
+    let (mut total, mut chunk) = (0, 0);
+    while total < used && chunk < MAX_CHUNK_BYTES {
+        chunk = next_chunk(chunk, first_chunk_bytes);
+        total += chunk;
+    }
+    total + used.saturating_sub(total).next_multiple_of(MAX_CHUNK_BYTES)
+}
+
 impl Arena {
     pub fn new(first_chunk_bytes: u64, memory: Reservation) -> Self {
         Self { first_chunk_bytes: first_chunk_bytes.min(MAX_CHUNK_BYTES), chunk_bytes: 0, used_bytes: 0, memory }
@@ -27,7 +41,7 @@ impl Arena {
             self.used_bytes = end;
             return Ok(());
         }
-        let usual = (2 * self.chunk_bytes).clamp(self.first_chunk_bytes, MAX_CHUNK_BYTES);
+        let usual = next_chunk(self.chunk_bytes, self.first_chunk_bytes);
         self.chunk_bytes = usual.max(bytes + CHUNK_PADDING_BYTES).next_multiple_of(self.first_chunk_bytes);
         self.used_bytes = bytes;
         self.memory.add(self.chunk_bytes)

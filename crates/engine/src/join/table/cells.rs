@@ -98,6 +98,11 @@ impl Key for &[u8] {
     }
 }
 
+/// The size that comes after `cells`.
+pub(super) fn grown(cells: u64, fast_growth_cells: usize) -> u64 {
+    cells * if cells < fast_growth_cells as u64 { 4 } else { 2 }
+}
+
 impl Cells {
     /// `size` is a power of two.
     pub fn new(size: usize, addressing: Addressing, fast_growth_cells: usize) -> Self {
@@ -126,7 +131,7 @@ impl Cells {
     /// The size to grow to, if the table is too full.
     pub fn next_size(&self) -> Option<usize> {
         let size = self.size();
-        (self.keys > self.max_keys(size)).then(|| size * if size < self.fast_growth_cells { 4 } else { 2 })
+        (self.keys > self.max_keys(size)).then(|| grown(size as u64, self.fast_growth_cells) as usize)
     }
 
     /// The cell that holds `key`, or else the empty one where it belongs.

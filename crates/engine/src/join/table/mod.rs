@@ -13,9 +13,10 @@ mod spec;
 use std::hint::black_box;
 use std::rc::Rc;
 
-use joinscope_trace::{Addressing, Event, LaneEvent, Owner, RowEvent, Side};
+use joinscope_trace::{Event, LaneEvent, Owner, RowEvent, Side};
 
 use self::arena::Arena;
+pub(crate) use self::arena::arena_bytes;
 use self::array::KeyArray;
 pub(super) use self::cells::Entry;
 use self::cells::{Cells, Key};
@@ -59,14 +60,8 @@ impl JoinTable {
     /// A table that holds `reserved_keys` without growing.
     pub fn new(spec: TableSpec, reserved_keys: usize) -> Result<Self> {
         let cell_bytes = spec.cell_bytes();
+        let (size, addressing) = (spec.first_cells(reserved_keys as u64) as usize, spec.addressing());
         let TableSpec { shape, keep, partitioning, settings, ledger, observer } = spec;
-        let (size, addressing) = match shape {
-            KeyShape::Direct { bytes } => (1 << (8 * bytes), Addressing::Direct),
-            _ => {
-                let wanted = settings.joinscope_initial_cells.0.clamp(2, 1 << 30) as usize;
-                (wanted.max(2 * reserved_keys).next_power_of_two(), Addressing::Hashed)
-            }
-        };
 
         let mut cell_memory = ledger.open_in(&observer.join_bytes, Owner::Cells);
         cell_memory.set(size as u64 * partitioning.tables() as u64 * cell_bytes)?;

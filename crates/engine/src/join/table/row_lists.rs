@@ -65,12 +65,20 @@ impl RowLists {
 }
 
 impl ListNodes {
+    /// The bytes of the nodes of a key with so many rows.
+    #[inline]
+    pub(in crate::join) fn bytes_for(self, rows: u64) -> u64 {
+        match (self, rows) {
+            (_, ..=1) => 0,
+            (Self::AfterFirstRow, _) => 128 * (rows - 1).div_ceil(7),
+            (Self::AllRows, ..=7) => 64,
+            (Self::AllRows, _) => 64 * rows.div_ceil(6),
+        }
+    }
+
     /// The bytes of the node that a key needs for its `nth` row, if it needs a new one.
     pub(super) fn new_node_bytes(self, nth: u32) -> Option<u64> {
-        match self {
-            Self::AfterFirstRow => (nth % 7 == 2).then_some(128),
-            Self::AllRows => (nth == 2 || nth == 8 || (nth > 8 && nth % 6 == 1)).then_some(64),
-        }
+        Some(self.bytes_for(nth.into()) - self.bytes_for(u64::from(nth) - 1)).filter(|&bytes| bytes > 0)
     }
 
     /// From the order of arrival to the order of the chain: the first node, then the others from the newest.

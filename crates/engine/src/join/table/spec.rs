@@ -2,6 +2,9 @@
 
 use std::rc::Rc;
 
+use joinscope_trace::Addressing;
+
+use super::cells::grown;
 use super::{KeyShape, Partitioning};
 use crate::ledger::Ledger;
 use crate::observer::Observer;
@@ -29,6 +32,27 @@ pub(in crate::join) struct TableSpec<'a> {
 }
 
 impl TableSpec<'_> {
+    pub(super) fn addressing(&self) -> Addressing {
+        if matches!(self.shape, KeyShape::Direct { .. }) { Addressing::Direct } else { Addressing::Hashed }
+    }
+
+    /// Of each part.
+    pub(super) fn first_cells(&self, reserved_keys: u64) -> u64 {
+        match self.shape {
+            KeyShape::Direct { bytes } => 1 << (8 * bytes),
+            _ => self.settings.joinscope_initial_cells.0.clamp(2, 1 << 30).max(2 * reserved_keys).next_power_of_two(),
+        }
+    }
+
+    /// The cells of a part that has taken so many keys: before its last resize, or 0, and after it.
+    pub fn cells_for(&self, keys: u64, reserved_keys: u64) -> [u64; 2] {
+        let mut cells = [0, self.first_cells(reserved_keys)];
+        while self.addressing() == Addressing::Hashed && keys > cells[1] / 2 {
+            cells = [cells[1], grown(cells[1], self.partitioning.fast_growth_cells())];
+        }
+        cells
+    }
+
     pub fn cell_bytes(&self) -> u64 {
         let bytes = cell_bytes(self.shape, self.keep, self.settings.profile);
         // An array that several threads fill has its cells on word boundaries.
