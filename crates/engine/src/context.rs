@@ -32,6 +32,7 @@ pub(crate) struct Context {
     progress: Cell<ReadProgress>,
     bytes_read: Cell<u64>,
     joins: RefCell<BTreeMap<usize, Rc<RefCell<JoinStats>>>>,
+    joins_of_views: RefCell<Vec<JoinStats>>,
     plan: OnceCell<MeteredPlan>,
     notices: RefCell<Vec<String>>,
     started: Instant,
@@ -73,9 +74,33 @@ impl Context {
             progress: Cell::default(),
             bytes_read: Cell::default(),
             joins: RefCell::default(),
+            joins_of_views: RefCell::default(),
             plan: OnceCell::new(),
             started: Instant::now(),
             paused: Cell::default(),
+        }
+    }
+
+    /// For one run of a materialized view. It shares the statement's memory, and has a plan and joins of its own.
+    pub fn for_view(&self, settings: Settings, recorder: Option<Rc<Recorder>>) -> Rc<Self> {
+        let mut view = Rc::into_inner(Self::new(settings, self.host.clone(), 0, recorder)).expect("it is new");
+        (view.ledger, view.spill_store) = (self.ledger.clone(), self.spill_store.clone());
+        Rc::new(view)
+    }
+
+    /// Takes over the figures of a view that has run.
+    pub fn absorb(&self, view: &Self) {
+        let Stats { rows_read, bytes_read, joins, .. } = view.stats();
+        self.progress.update(|so_far| ReadProgress {
+            rows_read: so_far.rows_read + rows_read,
+            rows_total: so_far.rows_total.saturating_add(rows_read),
+        });
+        self.bytes_read.update(|so_far| so_far + bytes_read);
+        self.paused.update(|paused| paused + view.paused.get());
+        self.joins_of_views.borrow_mut().extend(joins);
+        view.notices().into_iter().for_each(|notice| self.notice(notice));
+        if let Some(store) = view.spill_store.get() {
+            self.spill_store.get_or_init(|| store.clone());
         }
     }
 
@@ -156,6 +181,7 @@ impl Context {
                 .into_iter()
                 .filter(|(ordinal, _)| self.plan.get().is_some_and(|plan| plan.is_join(*ordinal)))
                 .map(|(_, stats)| stats)
+                .chain(self.joins_of_views.borrow().iter().cloned())
                 .collect(),
         }
     }

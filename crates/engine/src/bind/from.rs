@@ -8,7 +8,7 @@ use joinscope_sql::ast::{self, Ident, TableName, TableRef, TableSource};
 use super::Binder;
 use super::expr::Names;
 use super::scope::Scope;
-use crate::error::{At, Error, ErrorCode, Result};
+use crate::error::{At, ErrorCode, Result};
 use crate::plan::{NamedColumn, Plan, Relation};
 use crate::storage::LoadedDictionary;
 
@@ -64,12 +64,25 @@ impl<'a> Binder<'a> {
         )
     }
 
+    fn check_final(&self, table: &TableRef) -> Result<()> {
+        let Some(span) = table.final_keyword else { return Ok(()) };
+        let error = match &table.source {
+            TableSource::Table(name) if self.cte_named(name).is_none() => return Ok(()),
+            TableSource::Function(..) => ErrorCode::IllegalFinal.because("A table function has no FINAL"),
+            _ => ErrorCode::UnsupportedMethod.because("A subquery has no FINAL. Put it after the table inside"),
+        };
+        Err(error.at(span))
+    }
+
     fn table_ref(&mut self, table: &'a TableRef, names: &mut Names<'a>) -> Result<Source> {
         self.count_table().at(table.span)?;
+        self.check_final(table)?;
         let alias = table.alias.as_ref().map(|alias| alias.name.clone());
         let alias_span = table.alias.as_ref().map_or(table.span, |alias| alias.span);
         let (Relation { plan, mut columns }, own_name, span) = match &table.source {
-            TableSource::Table(name) => (self.named_table(name)?, Some(name.name.clone()), name.span),
+            TableSource::Table(name) => {
+                (self.named_table(name, table.final_keyword)?, Some(name.name.clone()), name.span)
+            }
             TableSource::Function(name, arguments) => {
                 (self.table_function(name, arguments).at(table.span)?, None, alias_span)
             }
@@ -84,9 +97,6 @@ impl<'a> Binder<'a> {
                 .extend(columns.iter().filter(|column| hidden.contains(&column.name)).map(|column| column.id));
         }
         rename(&mut columns, &table.columns)?;
-        if let Some(span) = table.final_keyword {
-            return Err(Error::unsupported("FINAL").at(span));
-        }
         let in_database = match &table.source {
             TableSource::Table(name) => Some(format!("{}.{}", self.catalog.place(name).0, name.name)),
             _ => None,
@@ -102,11 +112,11 @@ impl<'a> Binder<'a> {
         Ok(Source { plan, scope, name, span, dictionary })
     }
 
-    pub(super) fn named_table(&mut self, name: &TableName) -> Result<Relation> {
+    pub(super) fn named_table(&mut self, name: &TableName, final_keyword: Option<Span>) -> Result<Relation> {
         if let Some(relation) = self.cte(name).at(name.span)?.or_else(|| self.system_generator(name)) {
             return Ok(relation);
         }
-        self.stored(name)
+        self.stored(name, final_keyword)
     }
 
     fn cte_named(&self, name: &TableName) -> Option<&'a ast::Cte> {

@@ -49,7 +49,7 @@ impl<'a> Binder<'a> {
             ExprKind::Subquery(query) => self.subquery(query)?,
             ExprKind::Name(parts) if !names.is_alias(&parts[0]) && names.scope().find(parts)?.is_none() => {
                 let (name, database) = (parts[parts.len() - 1].clone(), parts.iter().nth_back(1).cloned());
-                self.named_table(&ast::TableName { database, name, span: set.span })?
+                self.named_table(&ast::TableName { database, name, span: set.span }, None)?
             }
             _ => return self.in_list(value, InSet { set, negated, span }, names),
         };

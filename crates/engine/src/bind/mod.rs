@@ -40,7 +40,7 @@ use crate::block::ColumnId;
 use crate::error::{Error, ErrorCode, Result};
 use crate::plan::NamedColumn;
 use crate::settings::Settings;
-use crate::storage::Catalog;
+use crate::storage::{Catalog, Place, Table};
 use crate::wrong_answer::WrongAnswer;
 
 /// A CTE is planned anew for each use, so a short query can stand for a huge plan. This bounds its size and depth.
@@ -76,6 +76,8 @@ pub(crate) struct Binder<'a> {
     outer_scopes: Vec<Scope>,
     /// The columns that an INSERT fills, which `generateRandom()` takes for its own.
     insert_targets: Vec<NamedColumn>,
+    /// For a materialized view: its source, and the block that stands in for it.
+    inserted: Option<(Place, Rc<Table>)>,
     random_streams: u64,
     gathered: Gathered,
     columns: u32,
@@ -95,6 +97,7 @@ impl<'a> Binder<'a> {
             open_ctes: Vec::new(),
             outer_scopes: Vec::new(),
             insert_targets: Vec::new(),
+            inserted: None,
             random_streams: 0,
             gathered: Gathered::default(),
             columns: 0,

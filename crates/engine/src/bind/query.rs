@@ -20,6 +20,8 @@ const OWN_SETTINGS: &[&str] = &[
     "allow_suspicious_low_cardinality_types",
     "enable_join_runtime_filters",
     "enable_positional_arguments",
+    "do_not_merge_across_partitions_select_final",
+    "final",
     "join_overflow_mode",
     "max_bytes_in_join",
     "max_rows_in_join",

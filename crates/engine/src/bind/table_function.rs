@@ -69,7 +69,10 @@ impl<'a> Binder<'a> {
                 self.constant(table, "A table's name")?.text(0, Quoting::Raw).splitn(2, '.').map(String::from).collect()
             }
         };
-        self.named_table(&TableName { name: parts.pop().unwrap_or_default(), database: parts.pop(), span: table.span })
+        self.named_table(
+            &TableName { name: parts.pop().unwrap_or_default(), database: parts.pop(), span: table.span },
+            None,
+        )
     }
 
     /// The tables of `system` that hold no data.

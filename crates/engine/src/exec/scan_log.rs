@@ -38,12 +38,7 @@ impl ScanLog {
             Tile { mark: mark.unwrap_or_default().chars().take(MARK_CHARS).collect(), ..Tile::default() }
         };
         let tiles: Vec<_> = (0..granules).step_by(granules_per_tile).map(tile).collect();
-        let named_parts = table.parts.iter().zip(&cuts).map(|(part, cut)| {
-            (
-                format!("{}_{}_{}_{}", part.name.partition_id, part.name.blocks.0, part.name.blocks.1, part.name.level),
-                cut.count,
-            )
-        });
+        let named_parts = table.parts.iter().zip(&cuts).map(|(part, cut)| (part.name.to_string(), cut.count));
         let report = ScanReport {
             rows: table.rows(),
             granules,

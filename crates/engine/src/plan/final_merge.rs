@@ -3,10 +3,14 @@
 use joinscope_sql::Span;
 
 use crate::expr::Expr;
+use crate::storage::Merging;
 
 pub(crate) struct FinalMerge {
     /// The sorting key. A filter on these alone can go below the merge.
     pub keys: Vec<Expr>,
+    pub merging: Merging,
+    /// Whether rows of different partitions are merged.
+    pub spans_partitions: bool,
     /// The word FINAL.
     pub span: Span,
 }
@@ -14,6 +18,6 @@ pub(crate) struct FinalMerge {
 impl FinalMerge {
     /// What the merge needs, whichever columns the query does.
     pub fn reads(&self) -> impl Iterator<Item = &Expr> {
-        self.keys.iter()
+        self.keys.iter().chain(&self.merging.deciders)
     }
 }

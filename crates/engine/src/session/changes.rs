@@ -1,12 +1,15 @@
 //! Statements that make, remove, rename and tidy what is in the catalog.
 
-use std::cell::OnceCell;
 use std::rc::Rc;
 
 use joinscope_sql::Span;
-use joinscope_sql::ast::{Alteration, CreateDictionary, CreateTable, Creation, Ident, ObjectKind, Query, TableName};
+use joinscope_sql::ast::{
+    Alteration, CreateDictionary, CreateTable, Creation, Ident, ObjectKind, Optimize, Query, TableName,
+};
 
-use super::run::{Run, targets};
+use super::insert::{in_order, targets};
+use super::insertion::selected;
+use super::run::Run;
 use crate::bind::index_notice;
 use crate::error::{At, Error, ErrorCode, Result};
 use crate::storage::{Catalog, Object, SYSTEM_DATABASE, TEMPORARY_DATABASE, View, merged};
@@ -45,24 +48,25 @@ impl Run<'_> {
         }
         let name = &creation.name;
         let plan = create.query.as_ref().map(|query| self.plan(query)).transpose()?;
-        let selected = plan.as_ref().map_or(&[][..], |plan| &plan.main.columns);
-        let (mut table, notice) = self.binder().create_table(create, selected).at(name.span)?;
+        let columns = plan.as_ref().map_or(&[][..], |plan| &plan.main.columns);
+        let (table, notice) = self.binder().create_table(create, columns).at(name.span)?;
         let notices = notice.into_iter().chain(create.storage.derived.iter().filter_map(index_notice));
         notices.for_each(|notice| self.context.notice(notice));
-        if let Some(plan) = plan.filter(|_| !create.is_empty) {
-            let targets = targets(&table, name, &[])?;
-            table = self.fill(table, &targets, &plan).await.at(name.span)?;
-            self.catalog.count_write();
-        }
-        self.catalog.put(name, Object::Table(Rc::new(table)));
-        Ok(())
+        let (targets, table) = (targets(&table, name, &[])?, Object::Table(Rc::new(table)));
+        let Some(plan) = plan.filter(|_| !create.is_empty) else {
+            self.catalog.put(name, table);
+            return Ok(());
+        };
+        let mut catalog = self.catalog.clone();
+        catalog.put(name, table);
+        let rows = selected(&plan, in_order(&plan, targets).at(name.span)?, self.context).await.at(name.span)?;
+        self.load(catalog, name, Some(&plan), rows, false).await
     }
 
     pub(super) fn create_view(&mut self, creation: &Creation, query: &Query) -> Result<()> {
         if may_create(self.catalog, creation, ErrorCode::TableAlreadyExists)? {
             self.plan(query)?;
-            let (sql, database) = (query.span.of(self.text).into(), self.catalog.current_database().to_owned());
-            let view = View { sql, database, span: Span::default(), query: OnceCell::new() };
+            let view = View::new(query.span.of(self.text), self.catalog.current_database(), None);
             self.catalog.put(&creation.name, Object::View(view));
         }
         Ok(())
@@ -86,7 +90,7 @@ impl Run<'_> {
                 if if_exists && catalog.find(name).is_none() {
                     continue;
                 }
-                let (code, message) = match (catalog.remove(name)?, kind) {
+                let (code, message) = match (catalog.discard(name)?, kind) {
                     (Object::Dictionary(_), ObjectKind::Table) => {
                         (ErrorCode::CannotDetachDictionaryAsTable, "This is a dictionary. Use DROP DICTIONARY")
                     }
@@ -107,7 +111,10 @@ impl Run<'_> {
     pub(super) fn truncate(&mut self, name: &TableName, if_exists: bool) -> Result<()> {
         if self.catalog.place(name) == (SYSTEM_DATABASE.to_owned(), "query_log".to_owned()) {
             self.catalog.log.clear();
-        } else if !if_exists || self.catalog.find(name).is_some() {
+        } else if (!if_exists || self.catalog.find(name).is_some())
+            && self.catalog.feed(name).is_none_or(|feed| feed.owns_target)
+        {
+            let name = &self.catalog.holder(name);
             let emptied = self.catalog.get(name)?.emptied();
             self.catalog.put(name, Object::Table(Rc::new(emptied)));
         }
@@ -134,6 +141,7 @@ impl Run<'_> {
     }
 
     pub(super) async fn alter(&mut self, name: &TableName, commands: &[Alteration]) -> Result<()> {
+        let name = &self.catalog.holder(name);
         let mut table = (**self.catalog.get(name)?).clone();
         for command in commands {
             match command {
@@ -150,13 +158,20 @@ impl Run<'_> {
         Ok(())
     }
 
-    pub(super) async fn optimize(&mut self, name: &TableName) -> Result<()> {
+    pub(super) async fn optimize(&mut self, Optimize { table, partition, deduplicates }: &Optimize) -> Result<()> {
+        let name = &self.catalog.holder(table);
         let table = self.catalog.get(name)?;
         if !table.is_merge_tree {
             let message = format!("A {} table has no parts to merge", table.schema.engine);
             return Err(ErrorCode::NotImplemented.because(message).at(name.span));
         }
-        let merged = merged(table, self.catalog.bytes(), self.context).await?;
+        if table.schema.expires {
+            return Err(
+                Error::unsupported("OPTIMIZE of a table with a TTL, which would remove what has expired").at(name.span)
+            );
+        }
+        let is_chosen = self.binder().partition_test(partition.as_ref())?;
+        let merged = merged(table, &is_chosen, *deduplicates, self.catalog.bytes(), self.context).await?;
         self.catalog.put(name, Object::Table(Rc::new(merged)));
         Ok(())
     }
@@ -192,7 +207,7 @@ fn check_changeable(database: &str, span: Span) -> Result<()> {
     }
 }
 
-fn may_create(catalog: &Catalog, creation: &Creation, taken: ErrorCode) -> Result<bool> {
+pub(super) fn may_create(catalog: &Catalog, creation: &Creation, taken: ErrorCode) -> Result<bool> {
     let Creation { name, or_replace, if_not_exists } = creation;
     check_changeable(&catalog.place(name).0, name.span)?;
     match catalog.find(name).is_some() && !or_replace {

@@ -39,7 +39,11 @@ fn kind(statement: &Statement) -> &'static str {
         DescribeQuery(_) | DescribeTable(_) => "Describe",
         Show(_) => "Show",
         Exists(_) => "Exists",
-        CreateDatabase { .. } | CreateTable(_) | CreateView { .. } | CreateDictionary(_) => "Create",
+        CreateDatabase { .. }
+        | CreateTable(_)
+        | CreateView { .. }
+        | CreateMaterializedView { .. }
+        | CreateDictionary(_) => "Create",
         DropDatabase { .. } | Drop { .. } | Truncate { .. } => "Drop",
         Rename(_) | Exchange(_) => "Rename",
         Alter(..) => "Alter",

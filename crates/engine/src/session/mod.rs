@@ -2,21 +2,28 @@
 
 mod changes;
 mod descriptions;
+mod insert;
+mod insertion;
 mod logging;
+mod materialized;
+mod observed;
 mod run;
 mod sampling;
+mod triggers;
 
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use joinscope_sql::ast::{Setting, Statement};
+use joinscope_sql::ast::{Insert, InsertSource, Setting, Statement};
 use joinscope_sql::{ScriptStatement, Span};
 use joinscope_trace::plan::PlanReport;
 use joinscope_trace::protocol::{ResultColumn, Values};
 use joinscope_trace::{JoinStats, Report, Side, Stats, Trace, Version};
 
+use self::observed::Observed;
 use self::run::Run;
 pub use self::sampling::TableSizes;
+use self::triggers::{Scope, Survey};
 use crate::bind::Binder;
 use crate::context::Context;
 use crate::error::{At, Error, ErrorCode, Result};
@@ -71,6 +78,10 @@ pub struct Outcome {
     pub trace: Option<Trace>,
     /// Where the query names that join's sides.
     pub sides: Vec<(Side, Span)>,
+    /// The rows that went to each table, those of materialized views too.
+    pub written: Vec<(String, u64)>,
+    /// If a materialized view failed, the place of its first watchable.
+    pub failed_view: Option<usize>,
 }
 
 impl Session {
@@ -97,11 +108,24 @@ impl Session {
         self.session_settings(overrides).map(|_| ())
     }
 
-    /// Plans a SELECT without running it, which loads the dictionaries that it uses. `None` if it cannot be planned.
+    /// Plans a SELECT, or an INSERT and its materialized views, without running it, which loads the dictionaries that it uses. `None` if it cannot be planned.
     pub fn inspect(&mut self, text: &str, statement: &ScriptStatement, overrides: &Overrides) -> Option<Inspection> {
         let (parsed, settings, _) = self.prepare(statement, overrides).ok()?;
         let (text, params) = (self.catalog.with_views(text), self.params_for(overrides));
-        let plan = Binder::new(&text, &self.catalog, &settings, &params).plan(parsed.query()?).ok()?;
+        let plan = parsed.query().map(|query| Binder::new(&text, &self.catalog, &settings, &params).plan(query));
+        let plan = plan.transpose().ok()?;
+        if let Statement::Insert(Insert { table, source, .. }) = parsed {
+            let (mut survey, scope) =
+                (Survey::after(plan.as_ref()), Scope { text: &text, params: &params, catalog: &self.catalog });
+            survey.triggers(&self.catalog.holder(table), &settings, scope).ok()?;
+            let own_rows =
+                if let InsertSource::Values(rows) = source { rows.len() as u64 } else { plan?.source_rows() };
+            return Some(Inspection {
+                source_rows: survey.source_rows.saturating_add(own_rows),
+                watchables: survey.watchables,
+            });
+        }
+        let plan = plan?;
         let source_rows = plan.source_rows();
         let is_run = matches!(parsed, Statement::Query(_) | Statement::Explain { analyze: true, .. });
         Some(Inspection { source_rows, watchables: if is_run { plan.watchables } else { Vec::new() } })
@@ -116,7 +140,8 @@ impl Session {
         Report { name: statement.name.clone(), output, error, message, stats, notices }
     }
 
-    /// Runs one statement of `script`. One that fails, or whose future is dropped, changes no table and no setting.
+    /// Runs one statement of `script`. One that fails, or whose future is dropped, changes no table and no setting,
+    /// except that an INSERT keeps what it stored before one of its materialized views failed.
     pub async fn execute(
         &mut self,
         script: &str,
@@ -140,16 +165,31 @@ impl Session {
         let (text, params) = (&self.catalog.with_views(script), &self.params_for(overrides));
         let catalog = &mut self.catalog;
         catalog.take_used();
-        let mut run = Run { text, params, context: &context, catalog, sink, format, header: Vec::new(), logged };
+        let (header, views, failed_view, written) = Default::default();
+        let mut run = Run {
+            text,
+            params,
+            context: &context,
+            catalog,
+            sink,
+            format,
+            header,
+            logged,
+            recording,
+            views,
+            failed_view,
+            written,
+        };
         let result = run.statement(parsed).await;
-        let Run { header, mut logged, .. } = run;
+        let Run { header, mut logged, views, failed_view, written, .. } = run;
         if let Statement::Set(settings) = parsed {
             self.set(settings, overrides);
         }
 
         logged.set_tables(&self.catalog.take_used());
         let error = result.err().map(|error| for_reader(error, script, &logged));
-        let recorded = context.recorder.as_ref().and_then(|recorder| recorder.finish(error.as_ref()));
+        let Observed { watchables, plan, recorded } =
+            Observed::of(&context, error.as_ref()).with_views(views, failed_view);
         let (trace, sides) = recorded.unzip();
         let column = |field: Field| ResultColumn { name: field.name, data_type: field.data_type.to_string() };
         let outcome = Outcome {
@@ -157,9 +197,11 @@ impl Session {
             columns: header.into_iter().map(column).collect(),
             result_rows: logged.result_rows,
             stats: context.stats(),
-            watchables: context.tracked(),
+            watchables,
             notices: context.notices(),
-            plan: context.plan_report(),
+            plan,
+            written,
+            failed_view,
             trace,
             sides: sides.into_iter().flatten().filter(|(_, span)| span.end <= script.len()).collect(),
         };

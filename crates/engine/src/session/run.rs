@@ -1,19 +1,22 @@
 //! One statement on its way through the engine.
 
+use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use futures::TryStreamExt;
-use joinscope_sql::ast::{Ident, Insert, InsertSource, Query, Setting, Statement, TableName};
+use joinscope_sql::ast::{Query, Setting, Statement};
 use joinscope_trace::protocol::Values;
 
+use super::Observed;
 use crate::bind::Binder;
 use crate::column::Column;
 use crate::context::Context;
-use crate::error::{At, ErrorCode, Result};
+use crate::error::{ErrorCode, Result};
 use crate::exec::{run_query, run_subqueries};
 use crate::format::{Field, Format, Sink};
+use crate::observer::Recording;
 use crate::plan::{self, NamedColumn, QueryPlan};
-use crate::storage::{Catalog, Given, Listing, LoggedQuery, Object, PartWriter, Table};
+use crate::storage::{Catalog, Listing, LoggedQuery};
 
 pub(super) struct Run<'a> {
     pub text: &'a str,
@@ -26,6 +29,11 @@ pub(super) struct Run<'a> {
     pub header: Vec<Field>,
     /// Its figures are filled in along the way.
     pub logged: LoggedQuery,
+    pub recording: Option<Recording>,
+    /// The materialized views that ran something watchable, and the one that failed, by their first watchables.
+    pub views: BTreeMap<usize, Observed>,
+    pub failed_view: Option<usize>,
+    pub written: Vec<(String, u64)>,
 }
 
 impl Run<'_> {
@@ -40,6 +48,7 @@ impl Run<'_> {
             Statement::CreateDatabase { name, if_not_exists } => self.create_database(name, *if_not_exists),
             Statement::CreateTable(create) => self.create_table(create).await,
             Statement::CreateView { creation, query } => self.create_view(creation, query),
+            Statement::CreateMaterializedView { table, to } => self.create_materialized_view(table, to.as_ref()).await,
             Statement::CreateDictionary(create) => self.create_dictionary(create),
             Statement::DropDatabase { name, if_exists } => self.drop_database(name, *if_exists),
             Statement::Drop { kind, names, if_exists } => self.drop_objects(*kind, names, *if_exists),
@@ -47,7 +56,7 @@ impl Run<'_> {
             Statement::Rename(pairs) => self.rename(pairs),
             Statement::Exchange(pair) => self.exchange(pair),
             Statement::Alter(name, commands) => self.alter(name, commands).await,
-            Statement::Optimize(name) => self.optimize(name).await,
+            Statement::Optimize(optimize) => self.optimize(optimize).await,
             Statement::Insert(insert) => self.insert(insert).await,
             Statement::Use(name) => self.catalog.use_database(name),
             Statement::ReloadDictionary(name) => self.reload_dictionaries(name.as_ref()),
@@ -114,78 +123,4 @@ impl Run<'_> {
         listing.strings("explain", &mut lines.iter().map(String::as_str))?;
         self.answer(&listing)
     }
-
-    async fn insert(&mut self, insert: &Insert) -> Result<()> {
-        let name = &insert.table;
-        if self.catalog.dictionary(name)?.is_some() {
-            let message = "A dictionary is filled from its source. Insert into that";
-            return Err(ErrorCode::NotImplemented.because(message).at(name.span));
-        }
-        let table = (**self.catalog.get(name)?).clone();
-        let targets = targets(&table, name, &insert.columns)?;
-        let filled = match &insert.source {
-            InsertSource::Query(query) => {
-                let plan = self.binder().inserting_into(&targets).plan(query)?;
-                self.logged.has_started = true;
-                self.fill(table, &targets, &plan).await.at(name.span)?
-            }
-            InsertSource::Values(rows) => {
-                self.logged.has_started = true;
-                let mut writer = self.writer(table)?;
-                writer.write(&self.binder().values(rows, &targets)?).await?;
-                writer.finish(&mut self.logged).await?
-            }
-        };
-        self.catalog.count_write();
-        self.catalog.put(name, Object::Table(Rc::new(filled)));
-        Ok(())
-    }
-
-    fn writer(&self, table: Table) -> Result<PartWriter> {
-        let defaults = self.binder().defaults(&table)?;
-        Ok(PartWriter::new(table, defaults, self.catalog.bytes(), self.context.clone()))
-    }
-
-    /// The table with the query's rows added, whose columns go to `targets` in order.
-    pub async fn fill(&mut self, table: Table, targets: &[NamedColumn], plan: &QueryPlan) -> Result<Table> {
-        let (selected, needed) = (plan.main.columns.len(), targets.len());
-        if selected != needed {
-            let message = format!("The SELECT gives {selected} columns, and the INSERT needs {needed}");
-            return Err(ErrorCode::NumberOfColumnsDoesntMatch.because(message));
-        }
-        let mut writer = self.writer(table)?;
-        let mut rows = run_query(plan, self.context).await?;
-        while let Some(columns) = rows.try_next().await? {
-            let given = targets.iter().zip(&columns).map(|(target, values)| Given::new(target, values));
-            writer.write(&given.collect::<Result<Vec<_>>>()?).await?;
-        }
-        writer.finish(&mut self.logged).await
-    }
-}
-
-/// The columns that an INSERT names, or with none named all that it may give.
-pub(super) fn targets(table: &Table, table_name: &TableName, named: &[Ident]) -> Result<Vec<NamedColumn>> {
-    let stored = || table.schema.columns.iter().filter(|each| !each.is_alias());
-    if named.is_empty() {
-        return Ok(stored().filter(|each| each.is_ordinary()).map(|each| each.column.clone()).collect());
-    }
-    let mut targets: Vec<NamedColumn> = Vec::new();
-    for Ident { name, span } in named {
-        let error = match stored().find(|each| each.column.name == *name) {
-            None => ErrorCode::NoSuchColumnInTable
-                .because(format!("{} has no column {name}", table_name.name))
-                .suggesting(name, stored().map(|each| each.column.name.as_str())),
-            Some(found) if !found.is_ordinary() => ErrorCode::IllegalColumn
-                .because(format!("{name} is MATERIALIZED, so it is computed and cannot be given")),
-            Some(_) if targets.iter().any(|target| target.name == *name) => {
-                ErrorCode::DuplicateColumn.because(format!("{name} is named twice"))
-            }
-            Some(found) => {
-                targets.push(found.column.clone());
-                continue;
-            }
-        };
-        return Err(error.at(*span));
-    }
-    Ok(targets)
 }

@@ -5,8 +5,8 @@ use std::cell::{OnceCell, RefCell};
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
-use joinscope_sql::Span;
-use joinscope_sql::ast::{Ident, Query, TableName};
+use joinscope_sql::ast::{Ident, Query, Statement, TableName};
+use joinscope_sql::{Script, Span};
 
 use super::query_log::QueryLog;
 use super::{Dictionary, Table};
@@ -23,7 +23,7 @@ pub(crate) const TEMPORARY_DATABASE: &str = "";
 const MAX_VIEW_DEPTH: usize = 32;
 
 /// A database and a name in it.
-type Place = (String, String);
+pub(crate) type Place = (String, String);
 
 /// Copies share their tables' data, so a session is cheap to copy.
 #[derive(Clone)]
@@ -54,6 +54,37 @@ pub(crate) struct View {
     /// Where [`Catalog::with_views`] put its SQL, and the query as parsed there.
     pub span: Span,
     pub query: OnceCell<Query>,
+    /// If it is materialized.
+    pub feed: Option<Feed>,
+}
+
+/// Both tables are known by name, with their databases, so one that is made anew takes the old one's place.
+#[derive(Clone)]
+pub(crate) struct Feed {
+    /// The table whose inserts the view sees.
+    pub source: Option<TableName>,
+    pub target: TableName,
+    /// Whether the target was made for the view, and goes with it.
+    pub owns_target: bool,
+    /// Those of the target that the view shows.
+    pub columns: Vec<String>,
+}
+
+impl View {
+    pub fn new(sql: &str, database: &str, feed: Option<Feed>) -> Self {
+        Self { sql: sql.into(), database: database.to_owned(), span: Span::default(), query: OnceCell::new(), feed }
+    }
+
+    /// `text` is from [`Catalog::with_views`].
+    pub fn parsed(&self, text: &str) -> Result<&Query> {
+        match self.query.get() {
+            Some(query) => Ok(query),
+            None => match Script::statement_at(text, self.span) {
+                Ok(Statement::Query(query)) => Ok(self.query.get_or_init(|| query)),
+                _ => Err(ErrorCode::IncorrectQuery.because("This view cannot be read here")),
+            },
+        }
+    }
 }
 
 impl Default for Catalog {
@@ -111,6 +142,19 @@ impl Catalog {
         let at = |database: &str| (database.to_owned(), name.name.clone());
         let others = [name.database.is_none().then_some(TEMPORARY_DATABASE), twin(database)];
         others.into_iter().flatten().map(at).find(|place| self.objects.contains_key(place)).unwrap_or(at(database))
+    }
+
+    pub fn in_full(&self, name: &TableName) -> TableName {
+        TableName { database: Some(self.place(name).0), ..name.clone() }
+    }
+
+    pub fn feed(&self, name: &TableName) -> Option<&Feed> {
+        if let Some(Object::View(view)) = self.find(name) { view.feed.as_ref() } else { None }
+    }
+
+    /// The name itself, or for a materialized view that of its target.
+    pub fn holder(&self, name: &TableName) -> TableName {
+        TableName { span: name.span, ..self.feed(name).map_or(name, |feed| &feed.target).clone() }
     }
 
     pub fn find(&self, name: &TableName) -> Option<&Object> {
@@ -188,6 +232,14 @@ impl Catalog {
         let object = self.object(name)?.clone();
         self.objects.remove(&self.place(name));
         Ok(object)
+    }
+
+    /// Removes a view's own table with it.
+    pub fn discard(&mut self, name: &TableName) -> Result<Object> {
+        if let Some(place) = self.feed(name).filter(|feed| feed.owns_target).map(|feed| self.place(&feed.target)) {
+            self.objects.remove(&place);
+        }
+        self.remove(name)
     }
 
     pub fn bytes(&self) -> u64 {

@@ -4,20 +4,23 @@ mod catalog;
 mod derived;
 mod dictionary;
 mod listing;
+mod merging;
 mod query_log;
 mod schema;
 mod system;
 mod writer;
 
+use std::fmt::{self, Display, Formatter};
 use std::rc::Rc;
 
-pub(crate) use self::catalog::{Catalog, Object, SYSTEM_DATABASE, TEMPORARY_DATABASE, View};
+pub(crate) use self::catalog::{Catalog, Feed, Object, Place, SYSTEM_DATABASE, TEMPORARY_DATABASE, View};
 pub(crate) use self::derived::{BloomShape, Built, Derived, Projection, SkipIndex, SkipKind, Summary, bloom_hashes};
 pub(crate) use self::dictionary::{Dictionary, DictionaryLayout, LoadedDictionary};
 pub(crate) use self::listing::Listing;
+pub(crate) use self::merging::{Measure, MergeRule, Merging, key_column};
 pub(crate) use self::query_log::LoggedQuery;
 pub(crate) use self::schema::{Declared, Defaults, Given, Schema};
-pub(crate) use self::writer::{PartWriter, merged};
+pub(crate) use self::writer::{Squasher, merged};
 use crate::column::Column;
 use crate::expr::Expr;
 use crate::plan::NamedColumn;
@@ -39,11 +42,15 @@ pub(crate) struct Table {
     pub derived: Derived,
     pub granule_rows: usize,
     pub is_merge_tree: bool,
+    /// `None` if rows with equal keys all stay.
+    pub merging: Option<Merging>,
     pub schema: Rc<Schema>,
     /// How many rows each of its own stands for, when the planner is to choose as it would for a larger table.
     pub magnification: f64,
     /// By partition, then oldest first.
     pub parts: Vec<Part>,
+    /// The number of the last inserted block.
+    pub last_block: u64,
 }
 
 #[derive(Clone)]
@@ -63,8 +70,14 @@ pub(crate) struct PartName {
     pub partition_id: String,
     /// The numbers of the first and the last inserted block in it.
     pub blocks: (u64, u64),
-    /// How many merges it took.
+    /// How many merges it took. Collapsing an inserted block counts as one.
     pub level: u32,
+}
+
+impl Display for PartName {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        write!(f, "{}_{}_{}_{}", self.partition_id, self.blocks.0, self.blocks.1, self.level)
+    }
 }
 
 impl Table {
@@ -79,12 +92,14 @@ impl Table {
             granule_rows: DEFAULT_GRANULE_ROWS,
             is_merge_tree: false,
             magnification: 1.0,
+            merging: None,
             parts: Vec::new(),
+            last_block: 0,
         }
     }
 
     pub fn emptied(&self) -> Self {
-        Self { parts: Vec::new(), ..self.clone() }
+        Self { parts: Vec::new(), last_block: 0, ..self.clone() }
     }
 
     pub fn rows(&self) -> u64 {

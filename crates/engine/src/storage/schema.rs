@@ -22,6 +22,8 @@ pub(crate) struct Schema {
     pub sorting_key: String,
     pub primary_key: String,
     pub comment: String,
+    /// Whether it has a TTL that a merge would apply.
+    pub expires: bool,
 }
 
 #[derive(Clone)]
@@ -29,6 +31,8 @@ pub(crate) struct Declared {
     pub column: NamedColumn,
     /// Kept as SQL and bound at each use, since `now()` and `rand()` change.
     pub default: Option<(DefaultKind, String)>,
+    /// The function of a SimpleAggregateFunction, whose values are otherwise plain.
+    pub simple_function: Option<String>,
     pub codec: String,
     pub comment: String,
 }
@@ -38,6 +42,7 @@ impl Schema {
         let declared = |column: &NamedColumn| Declared {
             column: column.clone(),
             default: None,
+            simple_function: None,
             codec: String::new(),
             comment: String::new(),
         };
@@ -46,6 +51,13 @@ impl Schema {
 }
 
 impl Declared {
+    pub fn type_name(&self) -> String {
+        let values = &self.column.data_type;
+        self.simple_function
+            .as_ref()
+            .map_or(values.to_string(), |name| format!("SimpleAggregateFunction({name}, {values})"))
+    }
+
     pub fn kind(&self) -> Option<DefaultKind> {
         self.default.as_ref().map(|(kind, _)| *kind)
     }

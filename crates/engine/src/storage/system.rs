@@ -55,6 +55,7 @@ fn tables(catalog: &Catalog, _: &Settings) -> Result<Listing> {
     table.strings("table", &mut rows.iter().map(|row| row.1))?;
     let mut engines = rows.iter().map(|row| match row.2 {
         Object::Table(table) => table.schema.engine.as_str(),
+        Object::View(view) if view.feed.is_some() => "MaterializedView",
         Object::View(_) => "View",
         Object::Dictionary(_) => "Dictionary",
     });
@@ -96,7 +97,7 @@ fn columns(catalog: &Catalog, _: &Settings) -> Result<Listing> {
 impl Listing {
     /// What DESCRIBE and `system.columns` share. They differ in their name for the kind of default.
     pub fn declarations(&mut self, rows: &[&Declared], kind_name: &str) -> Result<()> {
-        let types: Vec<_> = rows.iter().map(|each| each.column.data_type.to_string()).collect();
+        let types: Vec<_> = rows.iter().map(|each| each.type_name()).collect();
         self.strings("name", &mut rows.iter().map(|each| each.column.name.as_str()))?;
         self.strings("type", &mut types.iter().map(String::as_str))?;
         self.strings(kind_name, &mut rows.iter().map(|each| each.kind().map_or("", |kind| kind.keyword())))?;
@@ -112,9 +113,7 @@ fn parts(catalog: &Catalog, _: &Settings) -> Result<Listing> {
         tables.flat_map(|(database, name, table)| table.parts.iter().map(move |part| (database, name, table, part)));
     let (rows, mut table) = (rows.collect::<Vec<_>>(), Listing::default());
     let names = || rows.iter().map(|row| &row.3.name);
-    let full_names: Vec<_> = names()
-        .map(|name| format!("{}_{}_{}_{}", name.partition_id, name.blocks.0, name.blocks.1, name.level))
-        .collect();
+    let full_names: Vec<_> = names().map(ToString::to_string).collect();
     table.strings("partition", &mut names().map(|name| name.partition.as_str()))?;
     table.strings("name", &mut full_names.iter().map(String::as_str))?;
     table.strings("part_type", &mut rows.iter().map(|row| if row.3.is_compact() { "Compact" } else { "Wide" }))?;

@@ -1,12 +1,14 @@
 //! An INSERT: blocks are gathered to about a million rows, then split by partition into parts sorted by the table's key.
 
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+use std::mem::take;
 use std::rc::Rc;
 
 use arrow_array::UInt32Array;
 use joinscope_trace::{Owner, units};
 
-use super::{Defaults, Given, LoggedQuery, Part, PartName, Table};
+use super::{Defaults, Given, Part, PartName, Table, key_column};
+use crate::aggregates::Numbering;
 use crate::block::Block;
 use crate::column::{Column, Quoting, SortKey, comparator, sorted_order};
 use crate::context::Context;
@@ -15,93 +17,82 @@ use crate::expr::Expr;
 use crate::ledger::Reservation;
 use crate::types::{DataType, Temporal};
 
-/// Writes into a copy of the table, so an INSERT that fails or is cancelled adds nothing.
-pub(crate) struct PartWriter {
-    table: Table,
+/// Gathers rows into the blocks that become parts.
+pub(crate) struct Squasher {
+    table: Rc<Table>,
     defaults: Defaults,
     context: Rc<Context>,
-    /// The bytes that all tables hold.
-    table_bytes: u64,
-    last_block: u64,
     pending: Vec<Block>,
     pending_rows: u64,
-    pending_bytes: Reservation,
-    written_rows: u64,
-    written_bytes: u64,
+    /// A block counts until the next one begins, and so while its views run.
+    bytes: Reservation,
 }
 
-impl PartWriter {
-    pub fn new(table: Table, defaults: Defaults, table_bytes: u64, context: Rc<Context>) -> Self {
-        let last_block = table.parts.iter().map(|part| part.name.blocks.1).max().unwrap_or(0);
-        let (pending, pending_rows, written_rows, written_bytes) = Default::default();
-        let pending_bytes = context.ledger.open(Owner::Other);
-        Self {
-            table,
-            defaults,
-            context,
-            table_bytes,
-            last_block,
-            pending,
-            pending_rows,
-            pending_bytes,
-            written_rows,
-            written_bytes,
-        }
+impl Squasher {
+    pub fn new(table: Rc<Table>, defaults: Defaults, context: Rc<Context>) -> Self {
+        let bytes = context.ledger.open(Owner::Other);
+        Self { table, defaults, context, pending: Vec::new(), pending_rows: 0, bytes }
     }
 
-    pub async fn write(&mut self, given: &[Given]) -> Result<()> {
+    /// A block, once there are rows enough.
+    pub fn add(&mut self, given: &[Given]) -> Result<Option<Block>> {
         let block = self.defaults.complete(&self.table.columns, given)?;
-        let (settings, bytes) = (&self.context.settings, block.data_bytes(self.context.profile));
-        self.written_rows += block.rows as u64;
-        self.written_bytes += bytes;
-        check_capacity(self.table_bytes + self.written_bytes, &self.context)?;
-        self.pending_bytes.add(bytes)?;
+        let before = if self.pending.is_empty() { 0 } else { self.bytes.bytes() };
+        self.bytes.set(before + block.data_bytes(self.context.profile))?;
+        check_capacity(self.bytes.bytes(), &self.context)?;
         self.pending_rows += block.rows as u64;
         self.pending.push(block);
-        let reached = |size, threshold| threshold > 0 && size >= threshold;
-        if reached(self.pending_rows, settings.min_insert_block_size_rows)
-            || reached(self.pending_bytes.bytes(), settings.min_insert_block_size_bytes)
-        {
-            self.write_parts().await?;
-        }
-        Ok(())
+        let (settings, reached) = (&self.context.settings, |size, threshold| threshold > 0 && size >= threshold);
+        let is_full = reached(self.pending_rows, settings.min_insert_block_size_rows)
+            || reached(self.bytes.bytes(), settings.min_insert_block_size_bytes);
+        if is_full { self.rest() } else { Ok(None) }
     }
 
-    pub async fn finish(mut self, logged: &mut LoggedQuery) -> Result<Table> {
-        if self.pending_rows > 0 {
-            self.write_parts().await?;
-        }
-        self.table.parts.sort_by(|left, right| left.name.partition_id.cmp(&right.name.partition_id));
-        (logged.written_rows, logged.written_bytes) = (self.written_rows, self.written_bytes);
-        (logged.result_rows, logged.result_bytes) = (self.written_rows, self.written_bytes);
-        Ok(self.table)
+    pub fn rest(&mut self) -> Result<Option<Block>> {
+        (take(&mut self.pending_rows) > 0).then(|| Block::concat(&take(&mut self.pending))).transpose()
     }
+}
 
-    async fn write_parts(&mut self) -> Result<()> {
-        let block = Block::concat(&std::mem::take(&mut self.pending))?;
-        let partition_key = evaluate(&self.table.partition_key, &block)?;
-        for rows in partitions(&partition_key, block.rows, &self.context)? {
+impl Table {
+    /// Adds a part for each partition of the block. `table_bytes` is what all tables hold.
+    pub async fn append(&mut self, block: &Block, table_bytes: u64, context: &Rc<Context>) -> Result<()> {
+        check_capacity(table_bytes + block.data_bytes(context.profile), context)?;
+        self.merging.iter().try_for_each(|merging| merging.check(block))?;
+        let level = u32::from(self.merging.is_some() && context.settings.optimize_on_insert);
+        let partition_key = evaluate(&self.partition_key, block)?;
+        for rows in partitions(&partition_key, block.rows, context)? {
             let first_row = rows.as_ref().map_or(0, |rows| rows.value(0) as usize);
             let rows = rows.map_or(Ok(block.clone()), |rows| block.take(&rows))?;
             self.last_block += 1;
-            let name = PartName { blocks: (self.last_block, self.last_block), ..name_of(&partition_key, first_row) };
-            let part = sorted_part(rows, name, &self.table, &self.context).await?;
-            self.table.parts.push(part);
+            let name =
+                PartName { blocks: (self.last_block, self.last_block), level, ..name_of(&partition_key, first_row) };
+            if let Some(part) = sorted_part(rows, name, self, false, context).await? {
+                let place = self.parts.partition_point(|other| other.name.partition_id <= part.name.partition_id);
+                self.parts.insert(place, part);
+            }
         }
-        self.pending_rows = 0;
-        self.pending_bytes.release();
         Ok(())
     }
 }
 
-/// The table with one part for each partition. `table_bytes` is what all tables hold.
-pub(crate) async fn merged(table: &Table, table_bytes: u64, context: &Rc<Context>) -> Result<Table> {
-    let (mut merged, mut copied_bytes) = (table.emptied(), 0);
+/// The table with one part for each partition that `is_chosen`. `table_bytes` is what all tables hold.
+pub(crate) async fn merged(
+    table: &Table,
+    is_chosen: &dyn Fn(&PartName) -> bool,
+    deduplicates: bool,
+    table_bytes: u64,
+    context: &Rc<Context>,
+) -> Result<Table> {
+    let (mut merged, mut copied_bytes) = (Table { parts: Vec::new(), ..table.clone() }, 0);
     for parts in table.parts.chunk_by(|left, right| left.name.partition_id == right.name.partition_id) {
         let (first, last) = (&parts[0], &parts[parts.len() - 1]);
+        if !is_chosen(&first.name) {
+            merged.parts.extend_from_slice(parts);
+            continue;
+        }
         let level = 1 + parts.iter().map(|part| part.name.level).max().unwrap_or(0);
         let name = PartName { blocks: (first.name.blocks.0, last.name.blocks.1), level, ..first.name.clone() };
-        if parts.len() == 1 {
+        if parts.len() == 1 && !deduplicates && (table.merging.is_none() || level > 1) {
             let mut part = Part { name, ..first.clone() };
             table.build_derived(&mut part, context).await?;
             merged.parts.push(part);
@@ -114,7 +105,7 @@ pub(crate) async fn merged(table: &Table, table_bytes: u64, context: &Rc<Context
             Block::new(part.rows, table.columns.iter().map(|column| column.id).zip(part.columns.clone()).collect())
         };
         let block = Block::concat(&parts.iter().map(block_of).collect::<Vec<_>>())?;
-        merged.parts.push(sorted_part(block, name, table, context).await?);
+        merged.parts.extend(sorted_part(block, name, table, deduplicates, context).await?);
     }
     Ok(merged)
 }
@@ -138,18 +129,38 @@ fn order_by(key: &[Column]) -> UInt32Array {
     sorted_order(&key.iter().cloned().map(SortKey::ascending).collect::<Vec<_>>())
 }
 
-async fn sorted_part(block: Block, name: PartName, table: &Table, context: &Rc<Context>) -> Result<Part> {
+/// `None` if no row is left.
+async fn sorted_part(
+    mut block: Block,
+    name: PartName,
+    table: &Table,
+    deduplicates: bool,
+    context: &Rc<Context>,
+) -> Result<Option<Part>> {
     let key = evaluate(&table.sorting_key, &block)?;
-    let order = (!key.is_empty()).then(|| order_by(&key)).filter(|order| !order.values().is_sorted());
-    let mut columns = Vec::new();
-    for (_, column) in block.columns {
-        context.pause().await;
-        columns.push(order.as_ref().map_or(Ok(column.clone()), |order| column.take(order))?);
+    let order = (!key.is_empty()).then(|| order_by(&key));
+    context.pause().await;
+    if let Some(merging) = table.merging.as_ref().filter(|_| name.level > 0) {
+        let order = order.unwrap_or_else(|| (0..block.rows as u32).collect());
+        block = merging.stored(merging.collapse(&block, &key_column(key, block.rows), order.values())?)?;
+    } else if let Some(order) = order.filter(|order| !order.values().is_sorted()) {
+        for (_, column) in &mut block.columns {
+            context.pause().await;
+            *column = column.take(&order)?;
+        }
     }
-    let mut part = Part::new(columns, context.profile);
-    part.name = name;
+    let mut columns: Vec<_> = block.columns.into_iter().map(|(_, column)| column).collect();
+    if deduplicates {
+        let firsts =
+            Numbering::new(columns.iter().map(|each| each.data_type.clone())).assign(&columns)?.new_rows.into();
+        columns = columns.iter().map(|column| column.take(&firsts)).collect::<Result<_>>()?;
+    }
+    if block.rows == 0 {
+        return Ok(None);
+    }
+    let mut part = Part { name, ..Part::new(columns, context.profile) };
     table.build_derived(&mut part, context).await?;
-    Ok(part)
+    Ok(Some(part))
 }
 
 /// The rows of each partition, in the order that their first rows came. `None` stands for all rows.

@@ -23,6 +23,11 @@ pub enum Statement {
         creation: Creation,
         query: Query,
     },
+    /// `table` has the view's name and query, and describes its own table unless it writes `to` another.
+    CreateMaterializedView {
+        table: Box<CreateTable>,
+        to: Option<TableName>,
+    },
     CreateDictionary(CreateDictionary),
     DropDatabase {
         name: Ident,
@@ -41,7 +46,7 @@ pub enum Statement {
     Rename(Vec<[TableName; 2]>),
     Exchange([TableName; 2]),
     Alter(TableName, Vec<Alteration>),
-    Optimize(TableName),
+    Optimize(Optimize),
     Insert(Insert),
     Set(Vec<Setting>),
     Use(Ident),
@@ -80,6 +85,7 @@ impl Statement {
     /// The tables, views and dictionaries that it makes or changes.
     pub fn targets(&self) -> Vec<&TableName> {
         match self {
+            Self::CreateMaterializedView { table, to } => to.iter().chain([&table.creation.name]).collect(),
             Self::CreateTable(create) => vec![&create.creation.name],
             Self::CreateView { creation, .. } => vec![&creation.name],
             Self::Drop { names, .. } => names.iter().collect(),
@@ -88,7 +94,7 @@ impl Statement {
             Self::CreateDictionary(CreateDictionary { table, .. })
             | Self::Truncate { table, .. }
             | Self::Alter(table, _)
-            | Self::Optimize(table)
+            | Self::Optimize(Optimize { table, .. })
             | Self::Insert(Insert { table, .. })
             | Self::ReloadDictionary(Some(table)) => vec![table],
             _ => Vec::new(),
@@ -159,6 +165,8 @@ pub struct CreateTable {
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Storage {
     pub engine: Option<Ident>,
+    pub engine_arguments: Vec<Expr>,
+    pub ttl: Option<Ttl>,
     pub partition_by: Option<Expr>,
     pub order_by: Option<Expr>,
     pub primary_key: Option<Expr>,
@@ -166,6 +174,26 @@ pub struct Storage {
     pub derived: Vec<Declaration>,
     pub settings: Vec<Setting>,
     pub comment: String,
+}
+
+/// The most that any TTL of a table or of its columns does.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Ttl {
+    Moves,
+    Deletes,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Optimize {
+    pub table: TableName,
+    pub partition: Option<Partition>,
+    pub deduplicates: bool,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Partition {
+    Id(String),
+    Value(Expr),
 }
 
 #[derive(Clone, Debug, PartialEq)]

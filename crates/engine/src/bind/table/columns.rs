@@ -9,10 +9,10 @@ use crate::bind::Binder;
 use crate::block::ColumnId;
 use crate::error::{At, Error, ErrorCode, Result};
 use crate::expr::Expr;
-use crate::functions;
 use crate::plan::NamedColumn;
 use crate::storage::{Declared, Defaults, Schema, Table};
 use crate::types::DataType;
+use crate::{aggregates, functions};
 
 const CODECS: &[&str] = &[
     "AES_128_GCM_SIV",
@@ -67,6 +67,7 @@ impl<'a> Binder<'a> {
             declared.push(Declared {
                 column: column.clone(),
                 default: written.default.as_ref().map(|(kind, expr)| (*kind, expr.span.of(self.text).to_owned())),
+                simple_function: simple_function(written)?,
                 codec: codecs.join(", "),
                 comment: written.comment.clone(),
             });
@@ -129,12 +130,26 @@ impl<'a> Binder<'a> {
     }
 }
 
-/// A table for the result of a SELECT.
-pub(super) fn table_of(selected: &[NamedColumn]) -> Result<Table> {
+fn simple_function(column: &TableColumn) -> Result<Option<String>> {
+    let written = column.data_type.as_ref().filter(|written| written.name == "SimpleAggregateFunction");
+    written.map(|written| Ok(aggregates::simple_type(&written.arguments)?.0)).transpose()
+}
+
+/// A table for the result of `query`.
+pub(super) fn table_of(selected: &[NamedColumn], query: Option<&ast::Query>) -> Result<Table> {
     check_count(selected.len())?;
     selected.iter().enumerate().try_for_each(|(place, column)| check_column(column, &selected[..place]))?;
     let columns = selected.iter().zip(0..).map(|(column, id)| NamedColumn { id: ColumnId(id), ..column.clone() });
-    Ok(Table::unsorted(columns.collect()))
+    let mut table = Table::unsorted(columns.collect());
+    for item in query.iter().flat_map(|query| &query.selects[0].items) {
+        let ExprKind::Call(called, _) = &item.kind else { continue };
+        let Some(function) = called.trim_end_matches("If").strip_suffix("SimpleState") else { continue };
+        let name = item.alias.as_ref().map_or_else(|| item.to_string(), |alias| alias.name.clone());
+        for declared in Rc::make_mut(&mut table.schema).columns.iter_mut().filter(|each| each.column.name == name) {
+            declared.simple_function = Some(function.to_owned());
+        }
+    }
+    Ok(table)
 }
 
 fn check_count(columns: usize) -> Result<()> {

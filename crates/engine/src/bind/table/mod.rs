@@ -1,21 +1,25 @@
 //! Stored tables: making one, filling one, and reading one by its name.
 
 mod columns;
+mod engine;
+mod final_merge;
+mod materialized;
 mod storage;
 mod values;
 
 use std::rc::Rc;
 
-use joinscope_sql::Script;
-use joinscope_sql::ast::{self, CreateTable, Statement, TableName};
+use joinscope_sql::Span;
+use joinscope_sql::ast::{self, CreateTable, Partition, TableName};
 
 use super::Binder;
 use super::expr::Names;
 use super::scope::Scope;
+use crate::column::Quoting;
 use crate::error::{At, Error, ErrorCode, Result};
 use crate::expr::Expr;
-use crate::plan::{NamedColumn, Plan, Relation, Scan};
-use crate::storage::{Object, SYSTEM_DATABASE, Table, View};
+use crate::plan::{NamedColumn, Relation, Scan};
+use crate::storage::{Object, PartName, SYSTEM_DATABASE, Table, View};
 
 impl<'a> Binder<'a> {
     /// `selected` are the columns of its AS SELECT. Returns the table, and a notice for what is not modelled.
@@ -27,7 +31,7 @@ impl<'a> Binder<'a> {
         let mut table = match &create.like {
             _ if !create.columns.is_empty() => self.declared_table(&create.columns)?,
             Some(other) => self.catalog.get(other)?.emptied(),
-            None => columns::table_of(selected)?,
+            None => columns::table_of(selected, create.query.as_ref())?,
         };
         self.set_storage(&mut table, create)?;
         for declaration in &create.storage.derived {
@@ -36,10 +40,30 @@ impl<'a> Binder<'a> {
         Ok((table, storage::notice(create)))
     }
 
-    /// A table, a view, a dictionary or a table of `system`.
-    pub(super) fn stored(&mut self, name: &TableName) -> Result<Relation> {
+    /// Tests whether a part is in `partition`.
+    pub fn partition_test(mut self, partition: Option<&'a Partition>) -> Result<impl Fn(&PartName) -> bool + use<>> {
+        let (id, value) = match partition {
+            None => (None, None),
+            Some(Partition::Id(id)) => (Some(id.clone()), None),
+            Some(Partition::Value(value)) => match storage::parts(value) {
+                [] => (Some("all".to_owned()), None),
+                [only] => (None, Some(self.constant(only, "A partition")?.text(0, Quoting::Raw))),
+                _ => (None, Some(self.constant(value, "A partition")?.text(0, Quoting::Raw))),
+            },
+        };
+        Ok(move |name: &PartName| {
+            id.iter().all(|id| *id == name.partition_id) && value.iter().all(|value| *value == name.partition)
+        })
+    }
+
+    /// A table, a view, a dictionary or a table of `system`. `final_keyword` is where FINAL follows it.
+    pub(super) fn stored(&mut self, name: &TableName, final_keyword: Option<Span>) -> Result<Relation> {
         let catalog = self.catalog;
         let table = match catalog.object(name) {
+            _ if let Some((_, block)) = self.inserted.as_ref().filter(|(source, _)| *source == catalog.place(name)) => {
+                return self.scan(block.clone(), name, None);
+            }
+            Ok(Object::View(View { feed: Some(feed), .. })) => return self.target_of(feed, name, final_keyword),
             Ok(Object::View(view)) => return self.view(view, name),
             Ok(Object::Table(table)) => table.clone(),
             Ok(Object::Dictionary(dictionary)) => dictionary.load(catalog, &self.settings).at(name.span)?.table.clone(),
@@ -48,20 +72,21 @@ impl<'a> Binder<'a> {
             }
             Err(error) => return Err(error),
         };
-        self.scan(table, name)
+        self.scan(table, name, final_keyword)
     }
 
     /// The columns of what [`Self::stored`] reads.
     pub fn columns_of(mut self, name: &TableName) -> Result<Vec<NamedColumn>> {
-        self.stored(name).map(|relation| relation.columns)
+        self.stored(name, None).map(|relation| relation.columns)
     }
 
-    fn scan(&mut self, table: Rc<Table>, name: &TableName) -> Result<Relation> {
+    fn scan(&mut self, table: Rc<Table>, name: &TableName, final_keyword: Option<Span>) -> Result<Relation> {
         let ids: Vec<_> = table.schema.columns.iter().map(|_| self.new_column()).collect();
         let renamed = |column: &NamedColumn| NamedColumn { id: ids[column.id.0 as usize], ..column.clone() };
         let columns: Vec<_> = table.schema.columns.iter().map(|each| renamed(&each.column)).collect();
         let stored = table.columns.len();
-        let plan = Plan::Scan(Scan::new(table.clone(), ids[..stored].to_vec(), name.name.clone(), name.span));
+        let scan = Scan::new(table.clone(), ids[..stored].to_vec(), name.name.clone(), name.span);
+        let plan = self.merged_if_asked(scan, final_keyword)?;
         if stored == columns.len() {
             return Ok(Relation { plan, columns });
         }
@@ -75,16 +100,13 @@ impl<'a> Binder<'a> {
     }
 
     fn view(&mut self, view: &'a View, name: &TableName) -> Result<Relation> {
-        let query = match view.query.get() {
-            Some(query) => query,
-            None => match Script::statement_at(self.text, view.span) {
-                Ok(Statement::Query(query)) => view.query.get_or_init(|| query),
-                _ => return Err(ErrorCode::IncorrectQuery.because("This view cannot be read here").at(name.span)),
-            },
-        };
+        let query = view.parsed(self.text).at(name.span)?;
         self.count_table().at(name.span)?;
-        let catalog = self.catalog;
-        catalog.within(view, || self.isolated_query(query)).map_err(|error| Error { span: Some(name.span), ..error })
+        // Within a materialized view, an ordinary one reads all of the table that is being filled.
+        let (catalog, inserted) = (self.catalog, self.inserted.take());
+        let relation = catalog.within(view, || self.isolated_query(query));
+        self.inserted = inserted;
+        relation.map_err(|error| Error { span: Some(name.span), ..error })
     }
 
     /// Binds a key or a default, which `place` names.

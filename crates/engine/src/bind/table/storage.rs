@@ -2,20 +2,16 @@
 
 use std::rc::Rc;
 
-use joinscope_sql::ast::{self, CreateTable, ExprKind, Ident, Setting, Storage};
+use joinscope_sql::ast::{self, CreateTable, ExprKind, Setting, Storage, Ttl};
 
+use super::engine;
 use crate::bind::Binder;
-use crate::error::{Error, ErrorCode, Result};
+use crate::error::{At, ErrorCode, Result};
 use crate::expr::Expr;
 use crate::storage::Table;
+use crate::types::DataType;
 
-/// With one server, replicas change nothing.
-const MERGE_TREES: &[&str] = &["MergeTree", "ReplicatedMergeTree", "SharedMergeTree"];
-
-/// Engines that keep rows in the order they came.
-const UNSORTED_ENGINES: &[&str] = &["Memory", "Log", "TinyLog", "StripeLog"];
-
-const MODELLED_SETTINGS: &[&str] = &["index_granularity", "allow_nullable_key"];
+const MODELLED_SETTINGS: &[&str] = &["index_granularity", "allow_nullable_key", "allow_dimensions_outside_sorting_key"];
 
 impl<'a> Binder<'a> {
     /// What `create` does not say stays as it is, for a table made AS another.
@@ -24,12 +20,12 @@ impl<'a> Binder<'a> {
         let mut schema = (*table.schema).clone();
         let had_key = table.is_merge_tree;
         match &storage.engine {
-            Some(engine) => schema.engine = checked_engine(engine)?,
+            Some(engine) => schema.engine = engine::checked(engine)?,
             None if create.is_temporary => schema.engine = "Memory".to_owned(),
             None if schema.engine.is_empty() => schema.engine = "MergeTree".to_owned(),
             None => {}
         }
-        table.is_merge_tree = MERGE_TREES.contains(&schema.engine.as_str());
+        table.is_merge_tree = engine::is_merge_tree(&schema.engine);
         let sorting_key = storage.order_by.as_ref().or(storage.primary_key.as_ref());
         if !table.is_merge_tree {
             if let Some(key) = sorting_key.or(storage.partition_by.as_ref()) {
@@ -70,6 +66,14 @@ impl<'a> Binder<'a> {
             let message = format!("{} is no setting of a table. Move it to the end of the SELECT", name.name);
             return Err(ErrorCode::UnknownSetting.because(message).at(name.span));
         }
+        if let Some(name) = &storage.engine {
+            table.merging = engine::merging(table, &schema, &storage.engine_arguments).at(name.span)?;
+            if self.settings.profile.checks_dimensions && !is_on(storage, "allow_dimensions_outside_sorting_key") {
+                engine::check_dimensions(table, &schema).at(name.span)?;
+            }
+        }
+        table.merging = table.merging.take().filter(|_| table.is_merge_tree);
+        schema.expires = storage.ttl == Some(Ttl::Deletes) || (schema.expires && storage.engine.is_none());
         schema.comment.clone_from(&storage.comment);
         table.schema = Rc::new(schema);
         Ok(())
@@ -77,11 +81,14 @@ impl<'a> Binder<'a> {
 
     fn table_key(&mut self, key: &'a ast::Expr, table: &Table, storage: &Storage) -> Result<Vec<Expr>> {
         self.columns = self.columns.max(table.schema.columns.len() as u32);
-        let allows_null = setting(storage, "allow_nullable_key").is_some_and(|it| !matches!(&*it.value, "0" | "false"));
+        let allows_null = is_on(storage, "allow_nullable_key");
         let bind = |part: &'a ast::Expr| match self.over_columns(part, &table.columns, "a table's key")? {
             bound if bound.data_type.is_nullable() && !allows_null => Err(ErrorCode::IllegalColumn
                 .because("A Nullable key needs SETTINGS allow_nullable_key = 1")
                 .at(part.span)),
+            bound if matches!(bound.data_type, DataType::State(_)) => {
+                Err(ErrorCode::DataTypeCannotBeUsedInKey.because("An aggregate's state has no order").at(part.span))
+            }
             bound if bound.is_volatile() => {
                 Err(ErrorCode::BadArguments.because("A table's key cannot be random").at(part.span))
             }
@@ -99,21 +106,7 @@ impl<'a> Binder<'a> {
     }
 }
 
-fn checked_engine(Ident { name, span }: &Ident) -> Result<String> {
-    let known = || MERGE_TREES.iter().chain(UNSORTED_ENGINES).copied();
-    if known().any(|known| known == name) {
-        return Ok(name.clone());
-    }
-    // ClickHouse has some eighty engines, so only a near miss is taken for a mistake.
-    let is_near = |known: &str| strsim::osa_distance(&known.to_lowercase(), &name.to_lowercase()) <= 1;
-    let error = match known().find(|known| is_near(known)) {
-        Some(near) => ErrorCode::UnknownStorage.because(format!("There is no engine {name}. Did you mean {near}?")),
-        None => Error::unsupported(format_args!("the table engine {name}")),
-    };
-    Err(error.at(*span))
-}
-
-fn parts(key: &ast::Expr) -> &[ast::Expr] {
+pub(super) fn parts(key: &ast::Expr) -> &[ast::Expr] {
     match &key.kind {
         ExprKind::Call(name, parts) if name == "tuple" => parts,
         _ => std::slice::from_ref(key),
@@ -124,12 +117,21 @@ fn setting<'a>(storage: &'a Storage, name: &str) -> Option<&'a Setting> {
     storage.settings.iter().rfind(|setting| setting.name.name == name)
 }
 
+fn is_on(storage: &Storage, name: &str) -> bool {
+    setting(storage, name).is_some_and(|setting| !matches!(&*setting.value, "0" | "false"))
+}
+
 /// Lists what is accepted and changes nothing. A codec changes bytes on disk, and a query sees only bytes in memory.
 pub(super) fn notice(create: &CreateTable) -> Option<String> {
     let codec = create.columns.iter().any(|column| !column.codecs.is_empty()).then_some("CODEC");
-    let replicated = create.storage.engine.iter().any(|engine| MERGE_TREES[1..].contains(&engine.name.as_str()));
+    let replicated = create.storage.engine.iter().any(|engine| engine::unreplicated(&engine.name) != engine.name);
     let settings = create.storage.settings.iter().map(|setting| setting.name.name.as_str());
     let others = settings.filter(|name| !MODELLED_SETTINGS.contains(name));
-    let listed: Vec<_> = codec.into_iter().chain(replicated.then_some("replication")).chain(others).collect();
+    let listed: Vec<_> = codec
+        .into_iter()
+        .chain(create.storage.ttl.map(|_| "TTL"))
+        .chain(replicated.then_some("replication"))
+        .chain(others)
+        .collect();
     (!listed.is_empty()).then(|| format!("Accepted but not modelled: {}.", listed.join(", ")))
 }

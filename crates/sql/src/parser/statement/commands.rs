@@ -4,7 +4,7 @@ use sqlparser::tokenizer::Token;
 
 use super::Parser;
 use crate::SyntaxError;
-use crate::ast::{Show, ShowSubject, Statement};
+use crate::ast::{Optimize, Partition, Show, ShowSubject, Statement};
 use crate::error::Result;
 
 const HOUSEKEEPING: &[&str] =
@@ -68,9 +68,13 @@ impl Parser<'_> {
         self.expect_keyword("TABLE")?;
         let table = self.table_name()?;
         self.on_cluster()?;
+        let partition = match self.clause("PARTITION ID", Self::string)? {
+            Some(id) => Some(Partition::Id(id)),
+            None => self.clause("PARTITION", Self::expr)?.map(Partition::Value),
+        };
         self.keyword("FINAL");
-        self.refuse(&["PARTITION", "DEDUPLICATE", "CLEANUP"])?;
-        Ok(Statement::Optimize(table))
+        self.refuse(&["DEDUPLICATE BY", "CLEANUP"])?;
+        Ok(Statement::Optimize(Optimize { table, partition, deduplicates: self.keyword("DEDUPLICATE") }))
     }
 
     pub(super) fn system(&mut self) -> Result<Statement> {

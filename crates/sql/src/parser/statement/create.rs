@@ -4,7 +4,7 @@ use sqlparser::tokenizer::Token;
 
 use super::Parser;
 use crate::SyntaxError;
-use crate::ast::{CreateTable, Creation, DefaultKind, Expr, ExprKind, Ident, Statement, Storage, TableColumn};
+use crate::ast::{CreateTable, Creation, DefaultKind, Expr, ExprKind, Statement, Storage, TableColumn, Ttl};
 use crate::error::Result;
 
 /// Database engines that only hold tables.
@@ -13,11 +13,13 @@ const PLAIN_DATABASES: &[&str] = &["Atomic", "Ordinary", "Memory", "Replicated",
 impl Parser<'_> {
     pub(super) fn create(&mut self) -> Result<Statement> {
         let or_replace = self.keyword("OR REPLACE");
-        self.refuse(&["MATERIALIZED VIEW", "LIVE VIEW", "WINDOW VIEW"])?;
+        self.refuse(&["LIVE VIEW", "WINDOW VIEW"])?;
         if self.keyword("DATABASE") {
             self.create_database()
         } else if self.keyword("DICTIONARY") {
             self.create_dictionary(or_replace).map(Statement::CreateDictionary)
+        } else if self.keyword("MATERIALIZED VIEW") {
+            self.create_materialized_view(or_replace)
         } else if self.keyword("VIEW") {
             let creation = self.creation(or_replace)?;
             if self.peek() == &Token::LParen {
@@ -38,7 +40,7 @@ impl Parser<'_> {
         let if_not_exists = self.keyword("IF NOT EXISTS");
         let name = self.ident()?;
         self.on_cluster()?;
-        let engine = self.clause("ENGINE", Self::engine)?;
+        let engine = self.clause("ENGINE", Self::engine)?.map(|(name, _)| name);
         if let Some(engine) = engine.filter(|engine| !PLAIN_DATABASES.contains(&engine.name.as_str())) {
             return Err(SyntaxError::unsupported(&format!("the database engine {}", engine.name), engine.span));
         }
@@ -52,6 +54,28 @@ impl Parser<'_> {
         self.clause("UUID", Self::string)?;
         self.on_cluster()?;
         Ok(Creation { name, or_replace, if_not_exists })
+    }
+
+    fn create_materialized_view(&mut self, or_replace: bool) -> Result<Statement> {
+        let creation = self.creation(or_replace)?;
+        if self.at("REFRESH") {
+            return Err(SyntaxError::unsupported("refreshable materialized views (REFRESH)", self.span()));
+        }
+        let (to, mut storage) = (self.clause("TO", Self::table_name)?, Storage::default());
+        let columns = if self.eat(&Token::LParen) { self.table_columns(&mut storage)? } else { Vec::new() };
+        let start = self.span();
+        self.storage(&mut storage)?;
+        if to.is_some() && storage != Storage::default() {
+            let message = "A view that writes TO a table has no engine or keys of its own";
+            return Err(SyntaxError::invalid(message, self.since(start)));
+        }
+        let is_empty = !self.keyword("POPULATE");
+        self.refuse(&["DEFINER", "SQL SECURITY"])?;
+        self.expect_keyword("AS")?;
+        let query = Some(self.query()?);
+        self.clause("COMMENT", Self::string)?;
+        let table = CreateTable { creation, is_temporary: false, columns, storage, like: None, query, is_empty };
+        Ok(Statement::CreateMaterializedView { table: Box::new(table), to })
     }
 
     pub(super) fn create_table(&mut self, or_replace: bool) -> Result<Statement> {
@@ -84,55 +108,6 @@ impl Parser<'_> {
         Ok(Statement::CreateTable(Box::new(create)))
     }
 
-    fn storage(&mut self, storage: &mut Storage) -> Result<()> {
-        loop {
-            self.refuse(&["SAMPLE BY", "TTL"])?;
-            if self.keyword("ENGINE") {
-                storage.engine = Some(self.engine()?);
-            } else if self.keyword("PARTITION BY") {
-                storage.partition_by = Some(self.key()?);
-            } else if self.keyword("ORDER BY") {
-                storage.order_by = Some(self.key()?);
-            } else if self.keyword("PRIMARY KEY") {
-                storage.primary_key = Some(self.key()?);
-            } else if self.keyword("SETTINGS") {
-                storage.settings.extend(self.settings()?);
-            } else if self.keyword("COMMENT") {
-                storage.comment = self.string()?;
-            } else {
-                return Ok(());
-            }
-        }
-    }
-
-    fn engine(&mut self) -> Result<Ident> {
-        self.eat(&Token::Eq);
-        let name = self.ident()?;
-        if self.eat(&Token::LParen) {
-            self.list_until(&Token::RParen, Self::expr)?;
-        }
-        Ok(name)
-    }
-
-    /// An expression, or a list of them in which ASC may be spelled out.
-    fn key(&mut self) -> Result<Expr> {
-        let (start, position) = (self.span(), self.position);
-        let part = |parser: &mut Self| {
-            let part = parser.expr()?;
-            parser.keyword("ASC");
-            parser.refuse(&["DESC"]).map_err(|error| SyntaxError::unsupported("a descending key", error.span))?;
-            Ok(part)
-        };
-        part(self).or_else(|error| {
-            self.position = position;
-            if !self.eat(&Token::LParen) {
-                return Err(error);
-            }
-            let parts = self.list_until(&Token::RParen, part)?;
-            self.call("tuple", parts, start)
-        })
-    }
-
     fn table_columns(&mut self, storage: &mut Storage) -> Result<Vec<TableColumn>> {
         let (start, mut key_columns) = (self.span(), Vec::new());
         let entries = self.list_until(&Token::RParen, |parser| {
@@ -149,7 +124,7 @@ impl Parser<'_> {
                         Ok(declaration) => storage.derived.push(declaration),
                         Err(error) => {
                             parser.position = position;
-                            let column = parser.table_column(&mut key_columns).ok();
+                            let column = parser.table_column(&mut key_columns, storage).ok();
                             return column
                                 .filter(|_| matches!(parser.peek(), Token::Comma | Token::RParen))
                                 .map(Some)
@@ -159,7 +134,7 @@ impl Parser<'_> {
                     return Ok(None);
                 }
             }
-            parser.table_column(&mut key_columns).map(Some)
+            parser.table_column(&mut key_columns, storage).map(Some)
         })?;
         if !key_columns.is_empty() {
             storage.primary_key = Some(self.call("tuple", key_columns, start)?);
@@ -168,14 +143,14 @@ impl Parser<'_> {
     }
 
     /// Adds the column to `key_columns` if it says PRIMARY KEY.
-    fn table_column(&mut self, key_columns: &mut Vec<Expr>) -> Result<TableColumn> {
+    fn table_column(&mut self, key_columns: &mut Vec<Expr>, storage: &mut Storage) -> Result<TableColumn> {
         let name = self.ident()?;
         let is_untyped = DefaultKind::ALL.iter().any(|kind| self.at(kind.keyword()));
         let data_type = (!is_untyped).then(|| self.type_name()).transpose()?;
         let (is_nullable, default, codecs, comment) = Default::default();
         let mut column = TableColumn { name, data_type, is_nullable, default, codecs, comment };
         loop {
-            self.refuse(&["EPHEMERAL", "TTL", "STATISTICS", "AUTO_INCREMENT", "SETTINGS"])?;
+            self.refuse(&["EPHEMERAL", "STATISTICS", "AUTO_INCREMENT", "SETTINGS"])?;
             let start = self.span();
             if let Some(kind) = DefaultKind::ALL.into_iter().find(|kind| self.keyword(kind.keyword())) {
                 column.default = Some((kind, self.expr()?));
@@ -183,6 +158,8 @@ impl Parser<'_> {
                 column.is_nullable = Some(false);
             } else if self.keyword("NULL") {
                 column.is_nullable = Some(true);
+            } else if self.clause("TTL", Self::expr)?.is_some() {
+                storage.ttl = Some(Ttl::Deletes);
             } else if self.keyword("CODEC") {
                 column.codecs = self.parenthesized(|parser| parser.list(Self::expr))?;
             } else if self.keyword("COMMENT") {

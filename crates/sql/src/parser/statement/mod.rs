@@ -4,6 +4,7 @@ mod commands;
 mod create;
 mod derived;
 mod insert;
+mod storage;
 
 use sqlparser::tokenizer::Token;
 
