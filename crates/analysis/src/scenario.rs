@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use joinscope_sql::ast::Statement;
+use joinscope_sql::ast::{Query, Statement};
 use joinscope_sql::{Comment, Script, ScriptStatement, parse_settings};
 use joinscope_trace::protocol::{NamedQuery, Scenario, Slider};
 
@@ -20,11 +20,22 @@ pub fn describe(text: &str) -> Scenario {
     let (mut carried, mut history) = (String::new(), String::new());
     let (mut given, mut repeated_bytes) = (0, 0);
     let mut read = BTreeSet::new();
+    let mut inserts = WatchedInserts::default();
     for item in &script.statements {
         let (sql, end) = (item.span.of(text), end_with_semicolon(text, item));
-        let is_query = is_query(item, sql);
+        let is_watched_insert = inserts.take_note(item, text);
+        let is_query = is_watched_insert || is_query(item, sql);
+        if !is_watched_insert {
+            carried += &inserts.needed_by(sql, is_query);
+        }
         let is_carried = !is_query && !scenario.queries.is_empty() && (!carried.is_empty() || may_change(item, &read));
-        if is_query || matches!(item.statement, Ok(Statement::CreateView { .. } | Statement::CreateDictionary(_))) {
+        let is_read_through = matches!(
+            item.statement,
+            Ok(Statement::CreateView { .. }
+                | Statement::CreateMaterializedView { .. }
+                | Statement::CreateDictionary(_))
+        );
+        if is_query || is_read_through {
             read.extend(words(sql));
         }
         if is_query || is_carried {
@@ -40,7 +51,7 @@ pub fn describe(text: &str) -> Scenario {
         }
         if is_query {
             let before = if words(sql).any(|word| word == "query_log") { &history } else { &carried };
-            (given, repeated_bytes) = (carried.len(), repeated_bytes + before.len());
+            (given, repeated_bytes) = (carried.len() + inserts.pending.len(), repeated_bytes + before.len());
             if repeated_bytes > MAX_REPEATED_BYTES {
                 let queries = vec![NamedQuery { name: "script".to_owned(), sql: text.to_owned() }];
                 return Scenario { queries, ..Scenario::default() };
@@ -62,6 +73,46 @@ pub fn describe(text: &str) -> Scenario {
         last.sql.extend([";\n", carried[given..].trim_end()]);
     }
     scenario
+}
+
+/// A named INSERT that feeds a materialized view is a query. Several in a row are alternatives that start from the same
+/// tables, and they go before a later query once one may read what they wrote.
+#[derive(Default)]
+struct WatchedInserts<'a> {
+    sources: BTreeSet<&'a str>,
+    /// Those, the views and their targets.
+    touched: BTreeSet<&'a str>,
+    pending: String,
+}
+
+impl<'a> WatchedInserts<'a> {
+    /// Whether `item` is one.
+    fn take_note(&mut self, item: &'a ScriptStatement, text: &'a str) -> bool {
+        match &item.statement {
+            Ok(statement @ Statement::CreateMaterializedView { table, .. }) => {
+                let source = table.query.as_ref().and_then(Query::leftmost_table).map(|name| name.name.as_str());
+                self.sources.extend(source);
+                self.touched.extend(statement.targets().into_iter().map(|name| name.name.as_str()).chain(source));
+            }
+            Ok(Statement::CreateView { creation, .. }) if self.is_touched_by(item.span.of(text)) => {
+                self.touched.insert(&creation.name.name);
+            }
+            Ok(Statement::Insert(insert)) if item.name.is_some() && self.sources.contains(&*insert.table.name) => {
+                self.pending.extend([item.span.of(text), ";\n"]);
+                return true;
+            }
+            _ => {}
+        }
+        false
+    }
+
+    fn is_touched_by(&self, sql: &str) -> bool {
+        words(sql).any(|word| word == "system" || self.touched.contains(word))
+    }
+
+    fn needed_by(&mut self, sql: &str, is_query: bool) -> String {
+        if !is_query || self.is_touched_by(sql) { std::mem::take(&mut self.pending) } else { String::new() }
+    }
 }
 
 /// A query with a mistake in it is still one, so that it does not stop the set-up.

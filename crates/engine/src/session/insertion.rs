@@ -38,7 +38,6 @@ pub(super) struct Insertion<'a> {
     pub view_runs: u64,
 }
 
-#[derive(Clone)]
 pub(super) struct Stored {
     pub catalog: Catalog,
     /// The rows that each table or view has been given.
@@ -129,7 +128,7 @@ impl Insertion<'_> {
         filled.boxed_local()
     }
 
-    /// If a view fails, the table keeps the block and none of its views' targets gets it.
+    /// If a view fails, the table keeps the block, and so do the targets of the views before it.
     async fn store(&mut self, into: Destination<'_>, block: Block) -> Result<()> {
         let catalog = &mut self.stored.catalog;
         let mut table = (**catalog.get(into.table)?).clone();
@@ -137,7 +136,6 @@ impl Insertion<'_> {
         catalog.put(into.table, Object::Table(Rc::new(table)));
         *self.stored.rows_of(into.label) += block.rows as u64;
         self.stored.bytes += block.data_bytes(self.context.profile);
-        let Some(before) = into.triggers.first().map(|_| self.stored.clone()) else { return Ok(()) };
         for trigger in into.triggers {
             let (context, result) = self.run_view(trigger, &block).await;
             let error = match result {
@@ -147,7 +145,7 @@ impl Insertion<'_> {
                     None
                 }
                 Err(error) => {
-                    (self.stored, self.failed_view) = (before.clone(), Some(trigger.first_watchable));
+                    self.failed_view = Some(trigger.first_watchable);
                     Some(self.explained(error, trigger, into, &context))
                 }
                 Ok(()) => None,

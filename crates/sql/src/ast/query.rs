@@ -231,3 +231,35 @@ pub struct LimitBy {
     pub keys: Vec<Expr>,
     pub span: Span,
 }
+
+impl Query {
+    /// The first SELECT, then the one that its FROM starts with, and so on through subqueries and CTEs.
+    pub fn leftmost_path(&self) -> impl Iterator<Item = &Self> {
+        let (mut next, mut ctes) = (Some(self), Vec::<&Cte>::new());
+        std::iter::from_fn(move || {
+            let query = next.take()?;
+            ctes.extend(&query.selects[0].ctes);
+            next = match query.first_table().map(|first| &first.source) {
+                Some(TableSource::Subquery(inner)) => Some(inner),
+                Some(TableSource::Table(TableName { database: None, name, .. })) => {
+                    ctes.iter().rposition(|cte| cte.name.name == *name).map(|place| &ctes.remove(place).query)
+                }
+                _ => None,
+            };
+            Some(query)
+        })
+    }
+
+    pub fn first_table(&self) -> Option<&TableRef> {
+        self.selects[0].from.as_ref().map(|from| &from.first)
+    }
+
+    /// The table at the end of [`Self::leftmost_path`], whose inserts a materialized view sees.
+    pub fn leftmost_table(&self) -> Option<&TableName> {
+        if let TableSource::Table(name) = &self.leftmost_path().last()?.first_table()?.source {
+            Some(name)
+        } else {
+            None
+        }
+    }
+}

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use joinscope_sql::Span;
-use joinscope_sql::ast::{Cte, Query, TableName, TableSource};
+use joinscope_sql::ast::{Query, TableName, TableSource};
 
 use crate::bind::Binder;
 use crate::error::{At, Error, ErrorCode, Result};
@@ -11,37 +11,26 @@ use crate::plan::{QueryPlan, Relation};
 use crate::storage::{Feed, Place, Table, View};
 
 impl<'a> Binder<'a> {
-    /// The leftmost table, through subqueries and CTEs. `None` if there is no FROM.
-    pub fn source_of(&self, mut query: &Query) -> Result<Option<TableName>> {
+    /// The table that would feed a view of `query`. `None` if there is no FROM.
+    pub fn source_of(&self, query: &Query) -> Result<Option<TableName>> {
         let refuse =
             |message: &str, span| Err(ErrorCode::QueryIsNotSupportedInMaterializedView.because(message).at(span));
-        let mut ctes: Vec<&Cte> = Vec::new();
-        loop {
+        for query in query.leftmost_path() {
             if let Some((_, span)) = query.unions.first() {
                 return Err(Error::unsupported("UNION in a materialized view. Make a view for each SELECT").at(*span));
             }
-            let select = &query.selects[0];
-            let Some(first) = select.from.as_ref().map(|from| &from.first) else { return Ok(None) };
-            if let Some(span) = first.final_keyword.or(select.prewhere.as_ref().map(|condition| condition.span)) {
+            let Some(first) = query.first_table() else { break };
+            if let Some(span) = first.final_keyword.or(query.selects[0].prewhere.as_ref().map(|test| test.span)) {
                 return refuse(
                     "A materialized view reads the inserted block, which has no FINAL and no PREWHERE",
                     span,
                 );
             }
-            ctes.extend(&select.ctes);
-            query = match &first.source {
-                TableSource::Function(..) => {
-                    return refuse("Nothing is inserted into a table function, so it cannot feed a view", first.span);
-                }
-                TableSource::Subquery(inner) => inner,
-                TableSource::Table(name) => {
-                    match ctes.iter().rposition(|cte| name.database.is_none() && cte.name.name == name.name) {
-                        Some(place) => &ctes.remove(place).query,
-                        None => return Ok(Some(self.catalog.in_full(name))),
-                    }
-                }
-            };
+            if matches!(first.source, TableSource::Function(..)) {
+                return refuse("Nothing is inserted into a table function, so it cannot feed a view", first.span);
+            }
         }
+        Ok(query.leftmost_table().map(|name| self.catalog.in_full(name)))
     }
 
     /// Wherever the view names `source`, it reads `block`.

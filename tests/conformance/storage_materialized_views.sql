@@ -1,0 +1,60 @@
+-- A materialized view sees each inserted block, and nothing else of its leftmost table.
+CREATE TABLE s (k UInt64, x UInt64, d UInt64 DEFAULT k + 1, m UInt64 MATERIALIZED k + 2, al UInt64 ALIAS k + 3) ENGINE = SummingMergeTree(x) ORDER BY k;
+INSERT INTO s (k, x) VALUES (100, 1);
+CREATE MATERIALIZED VIEW blocks ENGINE = Memory AS SELECT count() AS n, groupArray(k) AS g, (SELECT count() FROM s) AS inside FROM s;
+CREATE MATERIALIZED VIEW filled ENGINE = MergeTree ORDER BY k POPULATE AS SELECT k, d, m, al FROM s WHERE k >= 3;
+CREATE MATERIALIZED VIEW selfs ENGINE = Memory AS WITH w AS (SELECT k FROM s) SELECT count() AS n FROM w JOIN main.s AS o ON o.k = w.k;
+INSERT INTO s (k, x) VALUES (3, 1), (2, 1), (3, 1), (1, 1);
+INSERT INTO s (k, x) SELECT number, 1 FROM numbers(7) SETTINGS max_block_size = 2, min_insert_block_size_rows = 4;
+INSERT INTO s (k, x) SELECT number, 1 FROM numbers(0);
+SELECT * FROM blocks;
+SELECT * FROM filled;
+SELECT * FROM selfs;
+TRUNCATE TABLE filled;
+SELECT count() FROM filled;
+SELECT engine FROM system.tables WHERE name = 'filled';
+
+CREATE TABLE events (k UInt64, v UInt64) ENGINE = MergeTree ORDER BY k;
+CREATE TABLE names (k UInt64, name String) ENGINE = MergeTree ORDER BY k;
+CREATE TABLE named (extra UInt8 DEFAULT 7, v UInt32, name String) ENGINE = MergeTree ORDER BY name;
+CREATE MATERIALIZED VIEW to_named TO named AS SELECT name, v FROM events LEFT JOIN names USING k;
+CREATE MATERIALIZED VIEW totals ENGINE = AggregatingMergeTree ORDER BY name AS SELECT name, sumState(v) AS total, maxSimpleState(v) AS most FROM named GROUP BY name;
+INSERT INTO events VALUES (1, 10);
+INSERT INTO names VALUES (1, 'one');
+INSERT INTO events VALUES (1, 20), (2, 5);
+INSERT INTO events VALUES (1, 30);
+SELECT * FROM named;
+SELECT name, sumMerge(total) FROM totals GROUP BY name;
+SELECT name, finalizeAggregation(total), most FROM totals FINAL;
+OPTIMIZE TABLE totals FINAL;
+SELECT count() FROM totals;
+DROP TABLE events;
+CREATE TABLE events (k UInt64, v UInt64) ENGINE = MergeTree ORDER BY k;
+INSERT INTO events VALUES (1, 1);
+DROP VIEW to_named;
+INSERT INTO events VALUES (1, 2);
+SELECT sum(v) FROM named;
+DROP TABLE totals;
+SELECT count() FROM system.tables WHERE engine = 'AggregatingMergeTree' AND database = currentDatabase();
+
+-- The source keeps the block at which a view fails.
+CREATE TABLE q (k UInt64) ENGINE = MergeTree ORDER BY k;
+CREATE TABLE big ENGINE = MergeTree ORDER BY k AS SELECT number * 7 AS k, toString(number) AS v FROM numbers(600000);
+CREATE MATERIALIZED VIEW copied ENGINE = MergeTree ORDER BY k AS SELECT k FROM q;
+CREATE MATERIALIZED VIEW joined ENGINE = MergeTree ORDER BY k AS SELECT k, v FROM q LEFT JOIN big USING k;
+INSERT INTO q SETTINGS max_memory_usage = 12000000, query_plan_join_swap_table = 0 VALUES (7), (8);
+SELECT (SELECT count() FROM q), (SELECT count() FROM copied), (SELECT count() FROM joined);
+INSERT INTO q SETTINGS max_memory_usage = 12000000, query_plan_join_swap_table = 0, materialized_views_ignore_errors = 1 VALUES (14);
+SELECT (SELECT count() FROM q), (SELECT count() FROM copied), (SELECT count() FROM joined);
+INSERT INTO q VALUES (21);
+SELECT * FROM joined;
+
+CREATE MATERIALIZED VIEW x TO q AS SELECT k, 1 AS extra FROM events;
+CREATE MATERIALIZED VIEW x TO nosuch AS SELECT k FROM events;
+CREATE MATERIALIZED VIEW x TO q AS SELECT number AS k FROM numbers(3);
+CREATE MATERIALIZED VIEW x TO q AS SELECT k FROM s FINAL;
+CREATE MATERIALIZED VIEW copied TO q AS SELECT k FROM events;
+CREATE MATERIALIZED VIEW there TO names AS SELECT k FROM events;
+CREATE MATERIALIZED VIEW back TO events AS SELECT k FROM names;
+INSERT INTO events VALUES (5, 5);
+SELECT count() FROM events;
