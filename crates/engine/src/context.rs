@@ -83,9 +83,8 @@ impl Context {
 
     /// For one run of a materialized view. It shares the statement's memory, and has a plan and joins of its own.
     pub fn for_view(&self, settings: Settings, recorder: Option<Rc<Recorder>>) -> Rc<Self> {
-        let mut view = Rc::into_inner(Self::new(settings, self.host.clone(), 0, recorder)).expect("it is new");
-        (view.ledger, view.spill_store) = (self.ledger.clone(), self.spill_store.clone());
-        Rc::new(view)
+        let (ledger, spill_store) = (self.ledger.clone(), self.spill_store.clone());
+        Rc::new(Self { ledger, spill_store, ..Self::unshared(settings, self.host.clone(), 0, recorder) })
     }
 
     /// Takes over the figures of a view that has run.

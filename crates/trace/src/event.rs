@@ -208,6 +208,9 @@ pub enum Event {
         error: String,
         message: String,
         held: Memory,
+        /// If it ran in a materialized view: which, and what the INSERT leaves behind.
+        #[serde(default)]
+        aftermath: String,
     },
 }
 

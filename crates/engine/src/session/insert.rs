@@ -53,10 +53,11 @@ impl Run<'_> {
         let (mut stored, observed) = (Stored { catalog, rows: Vec::new(), bytes: 0 }, Default::default());
         into.list_in(&mut stored);
         let mut insertion =
-            Insertion { text, params, context, recording, stored, observed, failed_view: None, view_runs: 0 };
+            Insertion { text, params, context, recording, stored, observed, failure: None, view_runs: 0 };
         let result = insertion.fill(into, rows).await.at(table.span);
 
-        let Insertion { stored, observed, failed_view, .. } = insertion;
+        let Insertion { stored, observed, failure, .. } = insertion;
+        let failed_view = failure.map(|failure| failure.first_watchable);
         (self.views, self.failed_view) = (observed, failed_view);
         if result.is_ok() || failed_view.is_some() {
             let logged = &mut self.logged;

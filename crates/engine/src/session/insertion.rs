@@ -8,7 +8,7 @@ use futures::stream::LocalBoxStream;
 use futures::{FutureExt, StreamExt, TryStreamExt};
 use joinscope_sql::ast::TableName;
 use joinscope_trace::protocol::Values;
-use joinscope_trace::units;
+use joinscope_trace::{Event, Step, units};
 
 use super::Observed;
 use super::triggers::{Scope, Trigger};
@@ -33,9 +33,15 @@ pub(super) struct Insertion<'a> {
     pub stored: Stored,
     /// By each view's first watchable: its run that failed, or else its first.
     pub observed: BTreeMap<usize, Observed>,
-    /// The first watchable of the view that failed. What was stored before that stays.
-    pub failed_view: Option<usize>,
+    pub failure: Option<Failure>,
     pub view_runs: u64,
+}
+
+/// Of a view. What was stored before it stays.
+pub(super) struct Failure {
+    view: String,
+    pub first_watchable: usize,
+    aftermath: String,
 }
 
 pub(super) struct Stored {
@@ -139,15 +145,12 @@ impl Insertion<'_> {
         for trigger in into.triggers {
             let (context, result) = self.run_view(trigger, &block).await;
             let error = match result {
-                Err(error) if self.failed_view.is_some() => Some(error),
+                Err(error) if self.failure.is_some() => Some(error),
                 Err(error) if self.context.settings.materialized_views_ignore_errors => {
                     self.context.notice(format!("An error was ignored. {}.", trigger.blamed_for(error).message));
                     None
                 }
-                Err(error) => {
-                    self.failed_view = Some(trigger.first_watchable);
-                    Some(self.explained(error, trigger, into, &context))
-                }
+                Err(error) => Some(self.fail(error, trigger, into, &context)),
                 Ok(()) => None,
             };
             self.observe(trigger, &context, error.as_ref());
@@ -176,25 +179,33 @@ impl Insertion<'_> {
 
     fn observe(&mut self, trigger: &Trigger, context: &Context, error: Option<&Error>) {
         let first = trigger.first_watchable;
-        if !context.tracked().is_empty() && (error.is_some() || !self.observed.contains_key(&first)) {
-            self.observed.insert(first, Observed::of(context, error).numbered_from(first));
+        if context.tracked().is_empty() || (error.is_none() && self.observed.contains_key(&first)) {
+            return;
         }
+        let mut observed = Observed::of(context, error).numbered_from(first);
+        let last_step = observed.recorded.as_mut().and_then(|(trace, _)| trace.steps.last_mut());
+        if let (Some(Step { event: Event::Failed { aftermath, .. }, .. }), Some(failure)) = (last_step, &self.failure) {
+            *aftermath = format!("That is in the materialized view {}. {}.", failure.view, failure.aftermath);
+        }
+        self.observed.insert(first, observed);
     }
 
-    fn explained(&mut self, error: Error, trigger: &Trigger, source: Destination, context: &Context) -> Error {
-        let mut error = trigger.blamed_for(error);
-        if !error.message.ends_with('?') {
-            error.message.push('.');
-        }
+    /// Notes the failure, and adds to the error what it leaves behind.
+    fn fail(&mut self, error: Error, trigger: &Trigger, source: Destination, context: &Context) -> Error {
         let is_too_large = matches!(error.code, ErrorCode::MemoryLimitExceeded | ErrorCode::SetSizeLimitExceeded);
-        if is_too_large && !context.stats().joins.is_empty() {
-            error.message += " Its join rebuilds the right side for every insert, however few rows that has.";
-        }
-        let [kept, given] =
-            [source, Destination::of(trigger)].map(|each| (each.label, *self.stored.rows_of(each.label)));
-        let (rows, got) = (units::count_of(kept.1, "row"), units::count(given.1));
-        error.message +=
-            &format!(" Nothing is undone: {} keeps {rows} of this INSERT, and {} got {got}", kept.0, given.0);
+        let cause = match is_too_large && !context.stats().joins.is_empty() {
+            true => "Its join rebuilds the right side for every insert. ",
+            false => "",
+        };
+        let (source, target) = (source.label, Destination::of(trigger).label);
+        let (kept, got) =
+            (units::count_of(*self.stored.rows_of(source), "row"), units::count(*self.stored.rows_of(target)));
+        let aftermath =
+            format!("{cause}Nothing is undone: {source} keeps {kept} of this INSERT, and {target} got {got}");
+        let mut error = trigger.blamed_for(error);
+        error.message.extend([if error.message.ends_with('?') { " " } else { ". " }, &aftermath]);
+        self.failure =
+            Some(Failure { view: trigger.name.clone(), first_watchable: trigger.first_watchable, aftermath });
         error
     }
 }

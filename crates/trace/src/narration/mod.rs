@@ -35,6 +35,16 @@ impl Trace {
 
 /// Says what happened in the step that led to `scene`.
 pub fn narrate(replay: &Replay, scene: &Scene) -> Sentence {
+    let mut sentence = describe(replay, scene);
+    if let Event::Failed { aftermath, .. } = &replay.step(scene.step).event
+        && !aftermath.is_empty()
+    {
+        sentence.0.extend(Sentence::from(format!(" {aftermath}")).0);
+    }
+    sentence
+}
+
+fn describe(replay: &Replay, scene: &Scene) -> Sentence {
     let step = replay.step(scene.step);
     let narrator = Narrator { replay, scene, step };
     let variants = [
