@@ -32,3 +32,4 @@ SELECT snowflakeIDToDateTime(1);
 SELECT dateTime64ToSnowflakeID(dt) FROM t;
 SELECT parseDateTimeBestEffort('x');
 SELECT toyear(d) FROM t;
+SELECT day + INTERVAL 1 MONTH AS a, day + INTERVAL 1 DAY AS b, day - INTERVAL 1 DAY AS c FROM (SELECT materialize(toDate('2026-03-05')) AS day) GROUP BY a, b, c;

@@ -85,7 +85,9 @@ fn combine_intervals(args: Arguments, direction: i64) -> Result<Expr> {
 fn add_interval(mut args: Arguments, direction: i64) -> Result<Expr> {
     if let Some(unit) = args.plain(1).interval() {
         args.coerce(1, &DataType::INT64)?;
-        return add(args, unit, direction);
+        // Calls with the same name and arguments are taken to be the same, so the name must say the unit.
+        let verb = if direction == 1 { "add" } else { "subtract" };
+        return args.call(&format!("{verb}{unit}s"), [&args[0], &args[1]]);
     }
     args.temporal(0)?;
     let name = if direction == 1 { "plus" } else { "minus" };
