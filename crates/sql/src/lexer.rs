@@ -33,13 +33,29 @@ pub(crate) fn lex(text: &str) -> Lexed {
         Tokenizer::new(&ClickHouseDialect {}, text).with_unescape(false).tokenize_with_location_into_buf(&mut tokens);
     let mut offsets = Offsets { chars: text.char_indices(), at: Location::new(1, 1) };
     let mut lexed = Lexed::default();
-    for token in tokens {
+    let mut tokens = tokens.into_iter();
+    while let Some(token) = tokens.next() {
         let span = Span { start: offsets.of(token.span.start), end: offsets.of(token.span.end) };
         match token.token {
             Token::Whitespace(Whitespace::SingleLineComment { comment, .. }) => {
                 lexed.comments.push(Comment { text: comment.trim().replace(QUESTION_MARK, "?"), span });
             }
             Token::Whitespace(_) | Token::Char(BYTE_ORDER_MARK) => {}
+            Token::Char(open @ ('‘' | '“'))
+                if let Some(at) = tokens.as_slice().iter().position(
+                    |each| matches!(each.token, Token::Char(char) if char == open || char == closing(open)),
+                ) && tokens.as_slice()[at].token != token.token
+                    && let Some(last) = tokens.nth(at) =>
+            {
+                let span = Span { end: offsets.of(last.span.end), ..span };
+                let inside = text[span.start + open.len_utf8()..span.end - open.len_utf8()].replace(QUESTION_MARK, "?");
+                let token = if open == '‘' {
+                    Token::SingleQuotedString(inside)
+                } else {
+                    Token::make_word(&inside, Some('"'))
+                };
+                lexed.lexemes.push(Lexeme { token, span });
+            }
             Token::Char(char) if QUESTION_MARK.starts_with(char) => {
                 lexed.lexemes.push(Lexeme { token: Token::Question, span });
             }
@@ -58,6 +74,11 @@ pub(crate) fn lex(text: &str) -> Lexed {
     let rest = Span { start: offsets.chars.offset(), end: text.len() };
     lexed.error = outcome.err().map(|error| SyntaxError::invalid(error.message, rest));
     lexed
+}
+
+/// ClickHouse takes the curly quotes that a blog's typography makes of straight ones. They have no escapes.
+fn closing(open: char) -> char {
+    if open == '‘' { '’' } else { '”' }
 }
 
 /// The tokenizer cuts `0b11` and the name `7d` in two, and the second part would pass for an alias.
@@ -89,6 +110,9 @@ impl Offsets<'_> {
 
 /// The bytes that a quoted string or identifier stands for. ClickHouse strings need not be UTF-8.
 pub(crate) fn unquote(quoted: &str) -> Vec<u8> {
+    if let Some(inside) = quoted.strip_prefix(['‘', '“']).and_then(|rest| rest.strip_suffix(['’', '”'])) {
+        return inside.into();
+    }
     let quote = quoted.as_bytes()[0];
     let mut rest = &quoted.as_bytes()[1..quoted.len() - 1];
     let mut bytes = Vec::with_capacity(rest.len());

@@ -49,7 +49,7 @@ fn errors_point_at_their_cause() {
     use SyntaxErrorKind::{Invalid, Unsupported};
     assert_eq!(error_at("SELECT 'é', * FROM t SAMPLE 1"), (Unsupported, "SAMPLE"));
     assert_eq!(error_at("SELECT 1\r\nFROM a INNER SEMI JOIN b USING k"), (Invalid, "INNER SEMI JOIN"));
-    assert_eq!(error_at("SELECT ‘a’"), (Invalid, "‘"));
+    assert_eq!(error_at("SELECT ‘a'b'"), (Invalid, "‘"));
     assert_eq!(error_at("SELECT 1 + FROM t"), (Invalid, "FROM"));
     assert_eq!(error_at("SELECT 1, 'open"), (Invalid, "'open"));
 }

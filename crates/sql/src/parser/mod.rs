@@ -214,7 +214,7 @@ impl<'a> Parser<'a> {
         let message = match self.peek() {
             Token::EOF => format!("Expected {wanted}, but the statement ends here"),
             Token::Char(quote @ ('‘' | '’' | '“' | '”')) => {
-                format!("{quote} is a curly quote. Write strings in straight quotes: 'like this'")
+                format!("{quote} is a curly quote with no partner. Write straight quotes")
             }
             Token::Char(other) => format!("Expected {wanted}, found the character {other} (U+{:04X})", *other as u32),
             _ => format!("Expected {wanted}, found `{}`", self.span().of(self.text)),
