@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 /// The granules of all parts are numbered in one row, and cut into at most [`ScanReport::MAX_TILES`] tiles.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct ScanReport {
     pub rows: u64,
     pub granules: usize,
@@ -30,13 +30,13 @@ pub struct Tile {
     pub skipped_by: Option<usize>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct ColumnRead {
     pub stored: ColumnBytes,
     pub role: Role,
     pub bytes_read: u64,
-    /// For each tile. Empty for a column that is not needed.
-    pub granules_read: Vec<usize>,
+    /// For each tile, counting one that is read in part as that share. Empty for a column that is not needed.
+    pub granules_read: Vec<f32>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -57,7 +57,7 @@ pub struct ColumnBytes {
 /// What became of one column in one tile.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Fate {
-    /// In this many of its granules.
+    /// To this many percent.
     Read(usize),
     SkippedByIndex(usize),
     SkippedByPrewhere,
@@ -78,7 +78,7 @@ impl ScanReport {
 
     pub fn fate(&self, column: &ColumnRead, tile: usize) -> Fate {
         match (column.granules_read[tile], &self.tiles[tile]) {
-            (read @ 1.., _) => Fate::Read(read),
+            (read, _) if read > 0.0 => Fate::Read((100.0 * read / self.granules_in(tile) as f32).round() as usize),
             (_, Tile { visited: 1.., .. }) => Fate::SkippedByPrewhere,
             (_, Tile { skipped_by, .. }) => skipped_by.map_or(Fate::NotReached, Fate::SkippedByIndex),
         }

@@ -22,7 +22,7 @@ pub fn ScanStage(session: Session) -> impl IntoView {
         });
         let sections: Vec<_> = sections.collect();
         if sections.is_empty() {
-            view! { <p class="empty">"This query read no table."</p> }.into_any()
+            view! { <p class="empty">"No table was read."</p> }.into_any()
         } else {
             sections.into_any()
         }
@@ -46,20 +46,20 @@ fn section(node: &PlanNode) -> Option<AnyView> {
 
 fn headline(node: &PlanNode, scan: &ScanReport) -> impl IntoView + use<> {
     let (granules, bytes) = (units::count_of(scan.granules as u64, "granule"), units::bytes(node.figures.bytes_read));
-    let share = if scan.visited() == scan.granules {
-        "all".to_owned()
-    } else {
-        format!("{} of", units::count(scan.visited() as u64))
+    let share = match scan.visited() {
+        1 if scan.granules == 1 => "its".to_owned(),
+        all if all == scan.granules => "all".to_owned(),
+        some => format!("{} of", units::count(some as u64)),
     };
-    let stored = units::bytes(scan.columns.iter().map(|column| column.stored.bytes).sum());
-    view! { <b>{node.subject.clone()}</b>{format!(": the scan opens {share} {granules}, and reads {bytes} of the table's {stored}.")} }
+    let stored = units::bytes(node.figures.bytes_stored);
+    view! { <b>{node.subject.clone()}</b>{format!(": the scan opens {share} {granules}, and reads {bytes} of the {stored} in the columns that it needs.")} }
 }
 
 fn layout(scan: &ScanReport) -> String {
     let (rows, parts) = (units::count_of(scan.rows, "row"), units::count_of(scan.part_count as u64, "part"));
     let sorted = scan.sorted_by.as_ref().map(|column| format!(", sorted first by {column}")).unwrap_or_default();
     let cell = match scan.granules_per_tile {
-        1 => "A cell is one granule, the least that an index can skip.".to_owned(),
+        1 => "A cell is one granule, filled as far as it is read.".to_owned(),
         several => format!("A cell is {several} granules, filled as far as they are read."),
     };
     format!("{rows} in {parts}{sorted}. {cell} Bytes are counted, before compression.")

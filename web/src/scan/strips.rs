@@ -41,17 +41,15 @@ fn row(scan: &ScanReport, column: &ColumnRead) -> impl IntoView + use<> {
         (0..column.granules_read.len()).map(|tile| (scan.fate(column, tile), scan.granules_in(tile))).collect();
     let runs = fates.chunk_by(|a, b| a == b).map(|run| {
         let ((fate, tile_granules), granules) = (run[0], run.len() * run[0].1);
-        let share = if let Fate::Read(read) = fate { 100 * read / tile_granules } else { 0 };
+        let share = if let Fate::Read(read) = fate { read } else { 0 };
         let title = format!("{}: {}", units::count_of(granules as u64, "granule"), meaning(scan, fate));
         view! { <span class=class(fate) style=format!("{}; --share: {}%", grow(granules), share.max(12)) title=title></span> }
     });
-    let granules_read = units::count(column.granules_read.iter().sum::<usize>() as u64);
     let (label, bytes) = match column.role {
         Role::NotNeeded => ("not needed".to_owned(), "not needed".to_owned()),
-        _ => (
-            format!("read in {granules_read} of {}", units::count_of(scan.granules as u64, "granule")),
-            units::bytes(column.bytes_read),
-        ),
+        _ => {
+            (format!("{}% read", 100 * column.bytes_read / column.stored.bytes.max(1)), units::bytes(column.bytes_read))
+        }
     };
     view! {
         {name_and_width(&column.stored, (column.role == Role::Prewhere).then_some("PREWHERE"))}

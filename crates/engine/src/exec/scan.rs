@@ -13,6 +13,7 @@ use crate::block::{Block, ColumnId};
 
 use crate::context::Context;
 use crate::error::Result;
+use crate::ledger::Reservation;
 use crate::plan::{Granules, Scan};
 use crate::settings::Settings;
 use crate::storage::Part;
@@ -30,8 +31,7 @@ pub(super) async fn run(scan: &Scan, parts: &[Part], context: &Rc<Context>, out:
         let reader = PartReader { scan, part, place, granules: selection.granules, log, context };
         for rows in selection.runs().flat_map(|run| reader.blocks(run)) {
             context.pause().await;
-            let block = reader.read(rows)?;
-            in_flight.set(block.data_bytes(context.profile))?;
+            let block = reader.read(rows, &mut in_flight)?;
             out.emit(block).await;
         }
     }
@@ -78,8 +78,8 @@ impl PartReader<'_> {
         (if end < part.rows { end - end % granule_rows } else { end }).min(start + most)
     }
 
-    /// The `rows` that pass PREWHERE.
-    fn read(&self, rows: Range<usize>) -> Result<Block> {
+    /// The `rows` that pass PREWHERE. All that was read for them is held until the next block is wanted.
+    fn read(&self, rows: Range<usize>, in_flight: &mut Reservation) -> Result<Block> {
         let columns =
             self.scan.columns.iter().map(|&(id, position)| (id, self.part.columns[position].slice(rows.clone())));
         let block = Block::new(rows.len(), columns.collect());
@@ -95,6 +95,7 @@ impl PartReader<'_> {
             });
         }
         bytes += self.count_columns(&unread, &block, &rows, passing.as_ref());
+        in_flight.set(bytes)?;
         if !self.scan.is_only_counted {
             self.log.borrow_mut().note_visit(self.place, self.granules_of(&rows));
             self.context
@@ -117,29 +118,39 @@ impl PartReader<'_> {
         wanted: Option<&BooleanBuffer>,
     ) -> u64 {
         let skipping = wanted.filter(|_| !columns.is_empty()).and_then(|wanted| self.skipping(rows, wanted));
-        let (granules, rows_read) = skipping.unwrap_or_else(|| (self.granules_of(rows).collect(), rows.len()));
+        let reads = skipping.unwrap_or_else(|| {
+            self.granules_of(rows).map(|granule| (granule, self.rows_within(granule, rows).len())).collect()
+        });
+        let rows_read: usize = reads.iter().map(|(_, rows)| rows).sum();
+        let shares = || {
+            reads
+                .iter()
+                .map(|&(granule, rows)| (granule, rows as f32 / self.granules.rows(granule..granule + 1).len() as f32))
+        };
         let count = |&(id, position): &(ColumnId, usize)| {
             let bytes = block.column(id).data_bytes(self.context.profile) * rows_read as u64 / rows.len() as u64;
-            self.log.borrow_mut().note_read(self.place, position, granules.iter().copied(), bytes);
+            self.log.borrow_mut().note_read(self.place, position, shares(), bytes);
             bytes
         };
         columns.iter().map(count).sum()
     }
 
-    /// The granules with `wanted` rows, and how many rows it takes to get those, if that saves enough. A read can only
-    /// start where a granule does. In a wide part it can stop after the last row that is wanted.
-    fn skipping(&self, rows: &Range<usize>, wanted: &BooleanBuffer) -> Option<(Vec<usize>, usize)> {
-        let (mut granules, mut rows_read) = (Vec::new(), 0);
-        for granule in self.granules_of(rows) {
-            let own = self.granules.rows(granule..granule + 1);
-            let own = own.start.max(rows.start)..own.end.min(rows.end);
-            if let up_to_last @ 1.. = rows_up_to_last(&wanted.slice(own.start - rows.start, own.len())) {
-                granules.push(granule);
-                rows_read += if self.part.is_compact() { own.len() } else { up_to_last };
-            }
-        }
-        let share_saved = 1.0 - rows_read as f64 / rows.len() as f64;
-        (share_saved > self.context.profile.min_share_to_skip).then_some((granules, rows_read))
+    /// The rows to read of each granule to get the `wanted` ones, if that saves enough. A read can only start where a
+    /// granule does. In a wide part it can stop after the last row that is wanted.
+    fn skipping(&self, rows: &Range<usize>, wanted: &BooleanBuffer) -> Option<Vec<(usize, usize)>> {
+        let to_read = |granule| {
+            let own = self.rows_within(granule, rows);
+            let up_to_last = rows_up_to_last(&wanted.slice(own.start - rows.start, own.len()));
+            (granule, if self.part.is_compact() && up_to_last > 0 { own.len() } else { up_to_last })
+        };
+        let reads: Vec<_> = self.granules_of(rows).map(to_read).collect();
+        let share_saved = 1.0 - reads.iter().map(|(_, rows)| rows).sum::<usize>() as f64 / rows.len() as f64;
+        (share_saved > self.context.profile.min_share_to_skip).then_some(reads)
+    }
+
+    fn rows_within(&self, granule: usize, rows: &Range<usize>) -> Range<usize> {
+        let own = self.granules.rows(granule..granule + 1);
+        own.start.max(rows.start)..own.end.min(rows.end)
     }
 
     /// A query that needs no column still reads one, to learn how many rows there are.

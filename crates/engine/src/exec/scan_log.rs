@@ -16,9 +16,8 @@ pub(crate) struct ScanLog {
     pub report: ScanReport,
     /// For each part, the number of its first granule.
     first_granules: Vec<usize>,
-    /// For each part, the first granule that is not yet counted: as visited, and then as read of each column. A granule
-    /// can lie in two blocks.
-    uncounted: Vec<Vec<usize>>,
+    /// For each part, the first granule that is not yet counted as visited. A granule can lie in two blocks.
+    unvisited: Vec<usize>,
 }
 
 impl ScanLog {
@@ -50,48 +49,44 @@ impl ScanLog {
             columns: (0..table.columns.len()).map(|position| unread_column(scan, position, tiles.len())).collect(),
             tiles,
         };
-        Self { report, first_granules, uncounted: vec![Vec::new(); cuts.len()] }
+        Self { report, first_granules, unvisited: vec![0; cuts.len()] }
     }
 
     pub(super) fn note_selection(&mut self, part: usize, selection: &Selection) {
-        self.uncounted[part] = vec![0; 1 + self.report.columns.len()];
         for (granule, index) in
             selection.skipped_by.iter().enumerate().filter_map(|(granule, by)| Some((granule, (*by)?)))
         {
+            let tile = self.tile_of(part, granule);
             self.report.indexes[index].1 += 1;
-            self.report.tiles[(self.first_granules[part] + granule) / self.report.granules_per_tile].skipped_by =
-                Some(index);
+            self.report.tiles[tile].skipped_by = Some(index);
         }
     }
 
     pub(super) fn note_visit(&mut self, part: usize, granules: Range<usize>) {
-        for tile in self.tiles_of_uncounted(part, 0, granules) {
+        for granule in granules.start.max(self.unvisited[part])..granules.end {
+            let tile = self.tile_of(part, granule);
             self.report.tiles[tile].visited += 1;
         }
+        self.unvisited[part] = granules.end;
     }
 
+    /// Takes the share that was read of each of some granules.
     pub(super) fn note_read(
         &mut self,
         part: usize,
         position: usize,
-        granules: impl IntoIterator<Item = usize>,
+        shares: impl Iterator<Item = (usize, f32)>,
         bytes: u64,
     ) {
         self.report.columns[position].bytes_read += bytes;
-        for tile in self.tiles_of_uncounted(part, 1 + position, granules) {
-            self.report.columns[position].granules_read[tile] += 1;
+        for (granule, share) in shares {
+            let tile = self.tile_of(part, granule);
+            self.report.columns[position].granules_read[tile] += share;
         }
     }
 
-    fn tiles_of_uncounted(
-        &mut self,
-        part: usize,
-        counter: usize,
-        granules: impl IntoIterator<Item = usize>,
-    ) -> Vec<usize> {
-        let uncounted = &mut self.uncounted[part][counter];
-        let new = granules.into_iter().filter(|&granule| granule >= std::mem::replace(uncounted, granule + 1));
-        new.map(|granule| (self.first_granules[part] + granule) / self.report.granules_per_tile).collect()
+    fn tile_of(&self, part: usize, granule: usize) -> usize {
+        (self.first_granules[part] + granule) / self.report.granules_per_tile
     }
 }
 
@@ -112,6 +107,6 @@ fn unread_column(scan: &Scan, position: usize, tiles: usize) -> ColumnRead {
         },
         role,
         bytes_read: 0,
-        granules_read: vec![0; if role == Role::NotNeeded { 0 } else { tiles }],
+        granules_read: vec![0.0; if role == Role::NotNeeded { 0 } else { tiles }],
     }
 }
