@@ -17,7 +17,7 @@ for (const [colorScheme, width] of [['light', 1440], ['dark', 360]]) {
     test('every view passes axe and fits the width', async ({ page, playground }) => {
       await playground.goToEvent((event) => event.Row?.[1].Found);
       await expectAccessible(page);
-      for (const tab of ['Result', 'Set-up script', 'Steps']) {
+      for (const tab of ['Plan', 'Reads', 'Compare', 'Race', 'Sweep', 'Result', 'Set-up script', 'Steps']) {
         await playground.press(tab);
         await expectAccessible(page);
       }

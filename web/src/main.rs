@@ -1,5 +1,6 @@
 //! The playground page. It asks a worker for traces, and knows the engine only through them.
 
+mod compare;
 mod controls;
 mod editor;
 mod measure;

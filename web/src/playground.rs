@@ -1,5 +1,7 @@
 //! The whole page: controls on one side, the stage and its timeline on the other.
 
+use std::sync::Arc;
+
 use joinscope_trace::Version;
 use joinscope_trace::protocol::Text;
 use leptos::ev::{KeyboardEvent, beforeunload, keydown};
@@ -8,13 +10,14 @@ use strum::{Display, VariantArray};
 use wasm_bindgen::JsCast;
 use web_sys::Element;
 
+use crate::compare::{CompareView, Comparing, EstimateCard};
 use crate::controls::{AlgorithmCard, Choice, DataCard, QueryCard, StatsCard};
 use crate::editor::SqlEditor;
 use crate::plan::{PlanView, PlannerRemarks, Pointed, Rules, StageOf};
 use crate::pseudocode::Pseudocode;
 use crate::result::ResultView;
 use crate::scan::ScanStage;
-use crate::session::{DATASETS, Session, Status};
+use crate::session::{DATASETS, Run, Session, Status};
 use crate::stage::Stage;
 use crate::status::{NothingToWatch, ScaleNote, StatusOverlay};
 use crate::timeline::Timeline;
@@ -24,6 +27,7 @@ enum Tab {
     Steps,
     Plan,
     Reads,
+    Compare,
     Result,
     #[strum(to_string = "Set-up script")]
     Setup,
@@ -36,6 +40,7 @@ pub fn Playground() -> impl IntoView {
     provide_context(Pointed::default());
     session.open_dataset(0);
 
+    let comparing = Comparing::new(session);
     let tab = RwSignal::new(Tab::Steps);
     Effect::new(move || {
         tab.set(if DATASETS[session.dataset.get()].script.is_empty() { Tab::Setup } else { Tab::Steps })
@@ -45,11 +50,22 @@ pub fn Playground() -> impl IntoView {
             tab.set(Tab::Setup);
         }
     });
-    // EXPLAIN, DESCRIBE and SHOW have only their text to show.
-    Effect::new(move || {
-        if session.run.get().is_some_and(|run| run.watched.result.is_some() && run.watched.plan.is_none()) {
+    Effect::new(move |before: Option<Option<Arc<Run>>>| {
+        let run = session.run.get()?;
+        let is_new_query = before
+            .flatten()
+            .is_some_and(|before| before.asked.setup == run.asked.setup && before.asked.query != run.asked.query);
+        // EXPLAIN, DESCRIBE and SHOW have only their text to show.
+        if run.watched.result.is_some() && run.watched.plan.is_none() {
             tab.set(Tab::Result);
+        } else if is_new_query
+            && tab.get_untracked() == Tab::Setup
+            && run.watched.problem.is_none()
+            && !run.asked.query.is_empty()
+        {
+            tab.set(Tab::Steps);
         }
+        Some(run)
     });
     let keys = window_event_listener(keydown, move |event| {
         if tab.get() == Tab::Steps && !belongs_to_a_control(&event) && player.press(&event.key()) {
@@ -71,6 +87,10 @@ pub fn Playground() -> impl IntoView {
     let has_replay = move || player.replay.read().is_some();
     let show_step = move |step| {
         player.seek(step);
+        tab.set(Tab::Steps);
+    };
+    let show_strategy = move |watch| {
+        session.open(watch);
         tab.set(Tab::Steps);
     };
     let show_stage = move |stage| match stage {
@@ -117,6 +137,9 @@ pub fn Playground() -> impl IntoView {
                         <Show when=move || tab.get() == Tab::Reads>
                             <ScanStage session />
                         </Show>
+                        <Show when=move || tab.get() == Tab::Compare>
+                            <CompareView comparing on_open=show_strategy />
+                        </Show>
                         <Show when=move || tab.get() == Tab::Result>
                             <ResultView session on_pick=show_step />
                         </Show>
@@ -145,6 +168,9 @@ pub fn Playground() -> impl IntoView {
                 <AlgorithmCard session />
                 <DataCard session />
                 <StatsCard session />
+                <Show when=move || tab.get() != Tab::Compare>
+                    <EstimateCard comparing />
+                </Show>
             </div>
         </main>
     }

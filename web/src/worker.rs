@@ -49,13 +49,14 @@ impl Engine {
         id
     }
 
-    /// The request's listener hears nothing more, even if a reply is already on its way.
-    pub fn cancel(&self, id: u32) {
+    /// The request's listener hears nothing more, even if a reply is already on its way. Returns whether it was still running.
+    pub fn cancel(&self, id: u32) -> bool {
         let was_pending = self.0.borrow_mut().listeners.remove(&id).is_some();
         if was_pending {
             // A worker that cannot be reached is running nothing.
             let _ = self.post(id, Request::Cancel);
         }
+        was_pending
     }
 
     fn post(&self, id: u32, body: Request) -> Result<(), JsValue> {

@@ -1,14 +1,17 @@
 //! Answers about a script or a query, for the page and the command.
 
+mod compare;
 mod estimate;
 mod nearby_join;
 mod problem;
 mod result_table;
 mod scenario;
+mod subject;
 mod swap;
 mod watch;
+mod workbench;
 
 pub use estimate::Estimator;
 pub use scenario::describe;
 pub use swap::swap_sides;
-pub use watch::Workbench;
+pub use workbench::Workbench;

@@ -2,6 +2,7 @@
 
 mod algorithm;
 mod by_side;
+pub mod compare;
 mod counters;
 pub mod estimate;
 mod event;

@@ -6,10 +6,9 @@ use serde::{Deserialize, Serialize};
 use strum::VariantArray;
 
 use crate::Side;
-use crate::protocol::TextRange;
 use crate::scan::{ColumnBytes, ScanReport};
 
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct PlanReport {
     /// Each after its inputs. The last is the query's result.
     pub nodes: Vec<PlanNode>,
@@ -17,7 +16,7 @@ pub struct PlanReport {
     pub rules: Vec<RuleReport>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct PlanNode {
     pub kind: NodeKind,
     /// What follows the kind in a heading, such as a table's name.
@@ -37,7 +36,7 @@ pub struct PlanNode {
 }
 
 /// What a step did with each column.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub enum Columns {
     #[default]
     NotKept,
@@ -137,6 +136,20 @@ impl PlanReport {
     }
 }
 
+impl PlanNode {
+    /// For use in a sentence.
+    pub fn title(&self) -> String {
+        match self.kind {
+            NodeKind::Scan => format!("the read of {}", self.subject),
+            NodeKind::Final => "the merge for FINAL".to_owned(),
+            NodeKind::Aggregate => "the aggregation".to_owned(),
+            NodeKind::Set => "the set for IN".to_owned(),
+            NodeKind::Generate => format!("making {}", self.subject),
+            kind => format!("the {}", kind.label().to_lowercase()),
+        }
+    }
+}
+
 impl NodeFigures {
     pub fn cost_bytes(&self) -> u64 {
         self.bytes_read + self.peak_bytes + self.spilled_bytes
@@ -210,13 +223,5 @@ impl Rule {
 impl RuleReport {
     pub fn verdict(&self) -> Verdict {
         self.notes.iter().map(|note| note.verdict).min().unwrap_or(Verdict::Idle)
-    }
-}
-
-impl TextRange {
-    /// `None` if these bytes are not in `text`, as those of a view's definition are not.
-    pub fn of(bytes: Range<usize>, text: &str) -> Option<Self> {
-        let units = |end| Some(text.get(..end)?.encode_utf16().count() as u32);
-        Some(Self { from: units(bytes.start)?, to: units(bytes.end)? })
     }
 }

@@ -4,9 +4,11 @@
 //! any number of `Progress` replies and one final reply. Requests take turns between blocks.
 
 use std::collections::BTreeMap;
+use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
+use crate::compare::{Compare, Comparison};
 use crate::plan::PlanReport;
 use crate::{Algorithm, Report, Side, Stats, Trace, Version};
 
@@ -30,6 +32,10 @@ pub enum Request {
     Watch(Watch),
     /// Rewrites the watched query with its first join's sides exchanged and the same result. Answered by `Swapped`.
     Swap { query: String },
+    /// Answered by `Compared`.
+    Compare(Compare),
+    /// Writes a comparison and its answer as a script for a real server. Answered by `Exported`.
+    Export(Compare, Comparison),
     /// Stops the request with this id, which is then answered by `Cancelled`.
     Cancel,
 }
@@ -42,6 +48,8 @@ pub enum Reply {
     Scenario(Scenario),
     Watched(Box<Watched>),
     Swapped(Result<String, Problem>),
+    Compared(Comparison),
+    Exported(Result<String, Problem>),
     Cancelled,
     /// The request could not be read.
     Rejected(String),
@@ -169,6 +177,14 @@ pub enum Text {
 pub struct TextRange {
     pub from: u32,
     pub to: u32,
+}
+
+impl TextRange {
+    /// `None` if these bytes are not in `text`, as those of a view's definition are not.
+    pub fn of(bytes: Range<usize>, text: &str) -> Option<Self> {
+        let units = |end| Some(text.get(..end)?.encode_utf16().count() as u32);
+        Some(Self { from: units(bytes.start)?, to: units(bytes.end)? })
+    }
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]

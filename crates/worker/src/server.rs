@@ -46,6 +46,13 @@ impl Server {
                 let watched = server.workbench.watch(&watch, host.clone(), &|activity| host.announce(activity)).await;
                 Reply::Watched(Box::new(watched))
             }),
+            Request::Compare(compare) => self.spawn(id, async move {
+                Reply::Compared(
+                    server.workbench.compare(&compare, host.clone(), &|activity| host.announce(activity)).await,
+                )
+            }),
+            Request::Export(compare, comparison) => self
+                .spawn(id, async move { Reply::Exported(server.workbench.export(&compare, &comparison, host).await) }),
             Request::Run { script, version, params, settings } => self.spawn(id, async move {
                 Reply::Reports(server.run(&script, version, Overrides { params, settings }, host).await)
             }),

@@ -12,4 +12,6 @@ pub use algorithm::AlgorithmCard;
 pub use data::DataCard;
 pub use pickers::{Choice, Menu};
 pub use query::QueryCard;
+pub use slider::Slider;
 pub use stats::StatsCard;
+pub use stops::Quantity;

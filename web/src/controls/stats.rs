@@ -26,11 +26,12 @@ pub fn StatsCard(session: Session) -> impl IntoView {
     }
 }
 
-fn figures(stats: &Stats, spilled_bytes: u64) -> [(&'static str, String); 4] {
+fn figures(stats: &Stats, spilled_bytes: u64) -> [(String, String); 4] {
     [
         ("peak memory, counted", units::bytes(stats.peak_bytes)),
         ("time, measured here", units::duration(stats.elapsed_ms)),
         ("spilled to disk, counted", units::bytes(spilled_bytes)),
-        ("rows read, counted", units::count(stats.rows_read)),
+        (&format!("rows, {} read, counted", units::bytes(stats.bytes_read)), units::count(stats.rows_read)),
     ]
+    .map(|(name, value)| (name.to_owned(), value))
 }

@@ -4,8 +4,8 @@ mod pointing;
 mod rules;
 mod tree;
 
-use joinscope_trace::plan::{NodeKind, PlanReport};
-use joinscope_trace::units;
+use joinscope_trace::plan::PlanReport;
+use joinscope_trace::{Side, units};
 use leptos::prelude::*;
 pub use pointing::{Pointed, pointing_at};
 pub use rules::{PlannerRemarks, Rules};
@@ -31,6 +31,7 @@ pub fn PlanView(session: Session, #[prop(into)] on_open: Callback<StageOf>) -> i
         let has_failed = run.as_ref().is_some_and(|run| run.watched.problem.is_some());
         view! {
             <p class="plan-headline">{headline(plan, has_failed)}</p>
+            <p class="plan-reason">{rules::reason_for_cost(plan)}</p>
             <p class="note">"Rows flow upwards, along lines as thick as their number. Every figure is counted."</p>
             <div class="plan" tabindex="0" role="group" aria-label="Plan">
                 <ul>{Tree::new(plan, query, on_open).root()}</ul>
@@ -46,12 +47,9 @@ fn headline(plan: &PlanReport, has_failed: bool) -> String {
         return if has_failed { "The query failed before any step ran." } else { "No step read or held anything." }
             .to_owned();
     };
-    let step = match node.kind {
-        NodeKind::Scan => format!("the read of {}", node.subject),
-        NodeKind::Aggregate => "the aggregation".to_owned(),
-        NodeKind::Set => "the set for IN".to_owned(),
-        NodeKind::Generate => format!("making {}", node.subject),
-        kind => format!("the {}", kind.label().to_lowercase()),
+    let step = match node.inputs.iter().map(|&input| &plan.nodes[input]).find(|input| input.side == Some(Side::Right)) {
+        Some(right) => format!("the join with {} on its right side", units::count_of(right.figures.rows, "row")),
+        None => node.title(),
     };
     let figures = node.figures;
     let costs = [("reads", figures.bytes_read), ("holds", figures.peak_bytes), ("spills", figures.spilled_bytes)];

@@ -1,6 +1,7 @@
 //! Which of the planner's rules fired, and why the others did not.
 
-use joinscope_trace::plan::{PlanReport, Rule, RuleNote, RuleReport, Verdict};
+use joinscope_trace::Side;
+use joinscope_trace::plan::{NodeKind, PlanReport, Rule, RuleNote, RuleReport, Verdict};
 use leptos::prelude::*;
 
 use super::pointing::pointing_at;
@@ -83,4 +84,28 @@ fn surprises(plan: &PlanReport, watched: usize) -> impl Iterator<Item = &RuleNot
         };
         report.notes.iter().filter(|note| note.verdict == Verdict::Fired).find(applies)
     })
+}
+
+/// What the planner left undone that bears most on the costliest step.
+pub fn reason_for_cost(plan: &PlanReport) -> Option<impl IntoView + use<>> {
+    let node = &plan.nodes[plan.costliest()?];
+    let rows_of = |side| {
+        node.inputs
+            .iter()
+            .map(|&input| &plan.nodes[input])
+            .find(|input| input.side == Some(side))
+            .map(|input| input.figures.rows)
+    };
+    let rules: &[Rule] = match node.kind {
+        NodeKind::Join if rows_of(Side::Right) > rows_of(Side::Left) => &[Rule::SwapSides],
+        NodeKind::Scan if node.side == Some(Side::Left) && node.figures.rows == node.figures.rows_read => {
+            &[Rule::PushDownFilter, Rule::RuntimeFilter]
+        }
+        _ => &[],
+    };
+    let is_undone = |note: &&RuleNote| matches!(note.verdict, Verdict::Declined | Verdict::Off);
+    let reports = rules.iter().filter_map(|rule| plan.rules.iter().find(|report| report.rule == *rule));
+    let (rule, note) =
+        reports.flat_map(|report| report.notes.iter().filter(is_undone).map(|note| (report.rule, note))).next()?;
+    Some(view! { <b>{rule.label()}" did not help. "</b>{sentence(note)} })
 }

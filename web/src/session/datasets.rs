@@ -11,7 +11,7 @@ pub struct Dataset {
 }
 
 /// The page opens on the first.
-pub const DATASETS: [Dataset; 4] = [
+pub const DATASETS: [Dataset; 6] = [
     Dataset {
         title: "Families, with short keys",
         script: include_str!("../../../static/scenarios/families.sql"),
@@ -28,6 +28,18 @@ pub const DATASETS: [Dataset; 4] = [
         title: "Trips, for GROUP BY",
         script: include_str!("../../../static/scenarios/trips.sql"),
         algorithm: None,
+        is_limited: false,
+    },
+    Dataset {
+        title: "Clicks, for sort keys and indexes",
+        script: include_str!("../../../static/scenarios/clicks.sql"),
+        algorithm: Some(Algorithm::Hash),
+        is_limited: false,
+    },
+    Dataset {
+        title: "Orders, for views and FINAL",
+        script: include_str!("../../../static/scenarios/materialized_view.sql"),
+        algorithm: Some(Algorithm::Hash),
         is_limited: false,
     },
     Dataset { title: "Your own script", script: "", algorithm: Some(Algorithm::Hash), is_limited: false },

@@ -203,6 +203,22 @@ impl Session {
         if self.watch.with_untracked(|watch| watch.setup.is_empty()) { self.run_setup() } else { self.rerun() }
     }
 
+    pub fn engine(self) -> Engine {
+        self.engine.get_value()
+    }
+
+    pub fn is_idle(self) -> bool {
+        *self.status.read() == Status::Idle
+    }
+
+    /// Puts a request that another view has made on the stage.
+    pub fn open(self, watch: Watch) {
+        self.query_draft.set(watch.query.clone());
+        self.suggests_budget.set_value(false);
+        self.starts_over.set_value(true);
+        self.change(|own| *own = watch);
+    }
+
     pub fn draft(self, text: Text) -> RwSignal<String> {
         match text {
             Text::Setup => self.setup_draft,
