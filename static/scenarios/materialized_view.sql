@@ -3,10 +3,11 @@ SET param_customers = 24; -- slider: Customers, 1..1000000
 SET param_orders = 4; -- slider: Orders in one insert, 1..100000
 
 -- While the tables are small, the playground shrinks ClickHouse's fixed sizes so that a few rows can pass a memory limit.
--- It also keeps 26.12 from swapping the join's sides, which at real sizes makes it build the inserted block instead.
+-- It also keeps 26.12 from two ways out that 24.8 lacks: spilling, and swapping the sides to build the inserted block.
 -- teaching: joinscope_initial_cells = 8, joinscope_block_rows = 4, joinscope_arena_chunk_bytes = 256
 -- teaching: joinscope_column_padding_bytes = 0, joinscope_file_buffer_bytes = 16, joinscope_sub_tables = 4
 -- teaching: query_plan_join_swap_table = 0, enable_join_runtime_filters = 0, enable_join_fixed_hash_table_conversion = 0
+-- teaching: max_bytes_ratio_before_external_join = 0
 
 CREATE TABLE customers (id UInt64, town String, version UInt8) ENGINE = ReplacingMergeTree(version) ORDER BY id;
 SYSTEM STOP MERGES customers;

@@ -208,10 +208,18 @@ pub enum Event {
         error: String,
         message: String,
         held: Memory,
-        /// If it ran in a materialized view: which, and what the INSERT leaves behind.
-        #[serde(default)]
-        aftermath: String,
+        in_view: Option<Box<ViewFailure>>,
     },
+}
+
+/// How an INSERT failed in a materialized view.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct ViewFailure {
+    pub view: String,
+    /// Whether it ran out of room with a join at work.
+    pub blames_join: bool,
+    /// Such as `orders keeps 4 rows of this INSERT, and totals got 0`.
+    pub kept: String,
 }
 
 /// One row's way through the table: `Hashed`, any number of `Collided`, and one outcome. Or `Skipped` alone.

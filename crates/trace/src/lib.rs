@@ -30,7 +30,9 @@ mod version;
 pub use algorithm::Algorithm;
 pub use by_side::BySide;
 pub use counters::{BucketCounters, Counters, FileCounters, Resident, TableCounters};
-pub use event::{Addressing, Comparison, Event, Origin, Phase, RowEvent, RowId, RowSet, Share, Side, Skip, Slot};
+pub use event::{
+    Addressing, Comparison, Event, Origin, Phase, RowEvent, RowId, RowSet, Share, Side, Skip, Slot, ViewFailure,
+};
 pub use key_ends::SharedEnds;
 pub use lane_counters::{LaneCounters, LaneTotals};
 pub use lane_event::{LaneEvent, LaneLayout, LaneSize};

@@ -137,7 +137,7 @@ impl Recorder {
         let event = error.map_or(Event::Finished, |error| Event::Failed {
             error: error.code.to_string(),
             message: error.message.clone(),
-            aftermath: String::new(),
+            in_view: None,
             held: subject.ledger.refused().unwrap_or(memory),
         });
         self.push(Step { event, memory, join_bytes, output: Vec::new(), snapshot: None });

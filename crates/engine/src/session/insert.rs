@@ -57,7 +57,7 @@ impl Run<'_> {
         let result = insertion.fill(into, rows).await.at(table.span);
 
         let Insertion { stored, observed, failure, .. } = insertion;
-        let failed_view = failure.map(|failure| failure.first_watchable);
+        let failed_view = failure.map(|(first_watchable, _)| first_watchable);
         (self.views, self.failed_view) = (observed, failed_view);
         if result.is_ok() || failed_view.is_some() {
             let logged = &mut self.logged;

@@ -8,7 +8,7 @@ use futures::stream::LocalBoxStream;
 use futures::{FutureExt, StreamExt, TryStreamExt};
 use joinscope_sql::ast::TableName;
 use joinscope_trace::protocol::Values;
-use joinscope_trace::{Event, Step, units};
+use joinscope_trace::{Event, Step, ViewFailure, units};
 
 use super::Observed;
 use super::triggers::{Scope, Trigger};
@@ -33,15 +33,9 @@ pub(super) struct Insertion<'a> {
     pub stored: Stored,
     /// By each view's first watchable: its run that failed, or else its first.
     pub observed: BTreeMap<usize, Observed>,
-    pub failure: Option<Failure>,
+    /// With the first watchable of the view that failed. What was stored before that stays.
+    pub failure: Option<(usize, ViewFailure)>,
     pub view_runs: u64,
-}
-
-/// Of a view. What was stored before it stays.
-pub(super) struct Failure {
-    view: String,
-    pub first_watchable: usize,
-    aftermath: String,
 }
 
 pub(super) struct Stored {
@@ -184,8 +178,8 @@ impl Insertion<'_> {
         }
         let mut observed = Observed::of(context, error).numbered_from(first);
         let last_step = observed.recorded.as_mut().and_then(|(trace, _)| trace.steps.last_mut());
-        if let (Some(Step { event: Event::Failed { aftermath, .. }, .. }), Some(failure)) = (last_step, &self.failure) {
-            *aftermath = format!("That is in the materialized view {}. {}.", failure.view, failure.aftermath);
+        if let Some(Step { event: Event::Failed { in_view, .. }, .. }) = last_step {
+            *in_view = self.failure.as_ref().map(|(_, failure)| Box::new(failure.clone()));
         }
         self.observed.insert(first, observed);
     }
@@ -193,19 +187,16 @@ impl Insertion<'_> {
     /// Notes the failure, and adds to the error what it leaves behind.
     fn fail(&mut self, error: Error, trigger: &Trigger, source: Destination, context: &Context) -> Error {
         let is_too_large = matches!(error.code, ErrorCode::MemoryLimitExceeded | ErrorCode::SetSizeLimitExceeded);
-        let cause = match is_too_large && !context.stats().joins.is_empty() {
-            true => "Its join rebuilds the right side for every insert. ",
-            false => "",
-        };
+        let blames_join = is_too_large && !context.stats().joins.is_empty();
         let (source, target) = (source.label, Destination::of(trigger).label);
         let (kept, got) =
             (units::count_of(*self.stored.rows_of(source), "row"), units::count(*self.stored.rows_of(target)));
-        let aftermath =
-            format!("{cause}Nothing is undone: {source} keeps {kept} of this INSERT, and {target} got {got}");
+        let kept = format!("{source} keeps {kept} of this INSERT, and {target} got {got}");
         let mut error = trigger.blamed_for(error);
-        error.message.extend([if error.message.ends_with('?') { " " } else { ". " }, &aftermath]);
-        self.failure =
-            Some(Failure { view: trigger.name.clone(), first_watchable: trigger.first_watchable, aftermath });
+        let stop = if error.message.ends_with('?') { "" } else { "." };
+        let cause = if blames_join { " Its join rebuilds the right side for every insert." } else { "" };
+        error.message += &format!("{stop}{cause} Nothing is undone: {kept}");
+        self.failure = Some((trigger.first_watchable, ViewFailure { view: trigger.name.clone(), blames_join, kept }));
         error
     }
 }

@@ -1,7 +1,7 @@
 //! Sentences about the table's size, limits and buckets.
 
 use super::{Narrator, Sentence, Tone, say};
-use crate::{Addressing, Event, Limit, LimitEffect, LimitScope, Memory, Side, units};
+use crate::{Addressing, Event, Limit, LimitEffect, LimitScope, Memory, Side, ViewFailure, units};
 
 impl Narrator<'_> {
     pub(super) fn table_dropped(&self) -> Sentence {
@@ -38,6 +38,18 @@ impl Narrator<'_> {
         };
         say![lead, " fails with ", Tone::Limit.of(error), account, "."]
     }
+}
+
+pub(super) fn failed_in_view(
+    error: &str,
+    bytes: u64,
+    ViewFailure { view, blames_join, kept }: &ViewFailure,
+) -> Sentence {
+    let (cause, need) = match blames_join {
+        true => (" rebuilds its join's right side for every insert, and", format!(" at {}", units::bytes(bytes))),
+        false => ("", String::new()),
+    };
+    say!["The view ", Tone::Code.of(view), cause, " fails with ", Tone::Limit.of(error), need, format!(": {kept}.")]
 }
 
 pub(super) fn table_created(cells: u64, max_keys: u64, addressing: Addressing) -> Sentence {

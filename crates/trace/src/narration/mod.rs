@@ -35,17 +35,10 @@ impl Trace {
 
 /// Says what happened in the step that led to `scene`.
 pub fn narrate(replay: &Replay, scene: &Scene) -> Sentence {
-    let mut sentence = describe(replay, scene);
-    if let Event::Failed { aftermath, .. } = &replay.step(scene.step).event
-        && !aftermath.is_empty()
-    {
-        sentence.0.extend(Sentence::from(format!(" {aftermath}")).0);
-    }
-    sentence
-}
-
-fn describe(replay: &Replay, scene: &Scene) -> Sentence {
     let step = replay.step(scene.step);
+    if let Event::Failed { error, held, in_view: Some(failure), .. } = &step.event {
+        return memory::failed_in_view(error, held.total(), failure);
+    }
     let narrator = Narrator { replay, scene, step };
     let variants = [
         Narrator::groups_variant,
