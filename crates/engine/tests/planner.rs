@@ -163,5 +163,5 @@ fn no_rule_changes_a_result() {
         outcome.unwrap_or_else(|error| panic!("{version}: {error}"));
     }
     let silent: Vec<_> = Rule::VARIANTS.iter().filter(|rule| !fired.borrow().contains(rule.label())).collect();
-    assert_eq!(silent, [&Rule::TrivialCount], "every query here reads a column");
+    assert_eq!(silent, [&Rule::UseProjection, &Rule::TrivialCount], "every query here reads a column of a plain table");
 }

@@ -6,6 +6,7 @@ use super::atom::{Accepts, Atom, BELOW, COMPARISONS, EQUAL, FROM, Operand, Provi
 use super::condition::{Condition, as_equal_values_of, as_values_of, converted};
 use super::monotony::{Direction, apply, monotone, zero};
 use super::prefix::Prefix;
+use super::preimage::preimage;
 use crate::block::Block;
 use crate::column::{Column, SortKey, sorted_order};
 use crate::expr::{Expr, ExprKind, Members};
@@ -98,7 +99,15 @@ impl Key<'_> {
             self.operand(value).map(|operand| Condition::Atom(Atom::Compare(operand, constant.clone(), accepts, None)));
         let keys = self.keys_computed_from(value).filter(|_| accepts != UNEQUAL && (self.is_wide || direct.is_none()));
         let implied: Vec<_> = keys.filter_map(|key| self.implied_comparison(key, value, column, accepts)).collect();
+        let direct = direct.or_else(|| self.within_period(value, column, accepts));
         Some(joined(direct, implied)).filter(|found| !found.atoms().is_empty())
+    }
+
+    fn within_period(&self, value: &Expr, constant: &Column, [below, at, above]: Accepts) -> Found {
+        let (time, [first, after]) = preimage(value, constant, self.is_wide).filter(|_| !(below && above))?;
+        let from = (!below).then(|| self.comparison(time, if at { &first } else { &after }, FROM));
+        let until = (!above).then(|| self.comparison(time, if at { &after } else { &first }, BELOW));
+        Some(Condition::relaxed([from, until].into_iter().flatten().flatten()))
     }
 
     /// What follows for a key column that is a function of `value`.

@@ -11,6 +11,7 @@ mod marks;
 mod monotony;
 mod overlap;
 mod prefix;
+mod preimage;
 mod probes;
 mod question;
 mod report;

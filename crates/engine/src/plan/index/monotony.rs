@@ -103,6 +103,7 @@ impl Written<'_> {
         let safe_years = || only_if(apply("between", &[argument, &first, &last])?);
         let has_wrapped = || apply("greater", &[function, argument]);
         let is_rounding = ROUNDINGS.contains(&name) || name.starts_with("toStartOf");
+        let is_shift = ["plus", "minus", "add", "subtract"].iter().any(|verb| name.starts_with(verb));
         let stretches = match (name, &self.constants[..]) {
             _ if CALENDAR_NUMBERS.contains(&name) => vec![],
             _ if COUNTS.iter().any(|start| name.starts_with(start)) => vec![safe_years()?],
@@ -110,9 +111,9 @@ impl Written<'_> {
                 vec![safe_years()?, apply(period, &[argument])?]
             }
             // A month on from the 30th at noon is later than a month on from the 31st at dawn, in February.
-            ("plus" | "minus", [step]) if self.is_argument_first && to.temporal().is_some() => {
-                let unit = step.data_type.to_string();
-                let is_even = from.is_date() || !["Month", "Quarter", "Year"].iter().any(|name| unit.contains(name));
+            (_, [_]) if is_shift && self.is_argument_first && to.temporal().is_some() => {
+                let is_even =
+                    from.is_date() || !["Months", "Quarters", "Years"].iter().any(|unit| name.ends_with(unit));
                 is_even.then_some(vec![safe_years()?, has_wrapped()?])?
             }
             _ if is_rounding && (to.temporal().is_some() || name == "toUnixTimestamp") => {

@@ -85,6 +85,16 @@ impl<'a> Question<'a> {
         }
     }
 
+    /// Whether that is likely to be much, which for a later column of a sorted key it is not.
+    pub fn waits_with_promise(&self) -> bool {
+        match (&self.test, self.index) {
+            (Test::Key(condition), Index::Primary) => {
+                condition.atoms().iter().any(|atom| matches!(atom, Atom::Waits(0)))
+            }
+            _ => self.waits(),
+        }
+    }
+
     /// The places of the columns that the filter says something about.
     pub fn used_columns(&self) -> BTreeSet<usize> {
         match &self.test {

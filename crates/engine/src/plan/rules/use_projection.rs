@@ -74,7 +74,8 @@ impl Planner<'_> {
             return Ok(None);
         }
         let indexes = scan.indexes(&scan.filter)?;
-        let (wanted, waits) = (indexes.selected_granules()?, indexes.questions.iter().any(Question::waits));
+        let (wanted, waits) =
+            (indexes.selected_granules()?, indexes.questions.iter().any(Question::waits_with_promise));
         let usual: usize = wanted.iter().sum();
         let is_forced = self.settings.force_optimize_projection && self.settings.profile.forces_any_projection;
         let (mut best, mut refused): (Option<(_, Split, T)>, _) = (None, Vec::new());
@@ -89,7 +90,8 @@ impl Planner<'_> {
             };
             let split = split(scan, &wanted, &projection, projected)?;
             // ClickHouse runs the subquery first, and then counts. An index that can use it is taken to be worth it.
-            let is_promising = !waits && split.projected.indexes(&split.projected.filter)?.questions[0].waits();
+            let is_promising =
+                !waits && split.projected.indexes(&split.projected.filter)?.questions[0].waits_with_promise();
             let is_better =
                 is_forced || is_promising || projection.aggregates.is_some() || (split.granules < usual && !waits);
             if split.projected.table.parts.is_empty() {
