@@ -94,6 +94,7 @@ const LAYOUTS: &[(&str, &str)] = &[
     ("", "ORDER BY (c, {a}, a)"),
     ("", "PRIMARY KEY {b} ORDER BY ({b}, {a})"),
     ("", "PARTITION BY {a} ORDER BY {b}"),
+    ("", "PARTITION BY {a} ORDER BY (c, a, b)"),
     ("", "PARTITION BY ({a}, {b}) ORDER BY c"),
     (", INDEX minmax ({a}, {b}) TYPE minmax", "ORDER BY toString(a)"),
     (", INDEX set ({a}, {b}) TYPE set(2) GRANULARITY 2", "ORDER BY toString(a)"),

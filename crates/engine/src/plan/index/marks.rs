@@ -7,12 +7,15 @@ use super::condition::{Chances, Condition, EITHER};
 use super::slots::{Slots, count_while};
 use crate::block::Block;
 use crate::column::{Column, Comparator, comparator};
+use crate::error::Result;
 
 /// A condition, ready for some rows of a key.
 pub(super) struct Marks {
     condition: Condition<Judge>,
     /// For each key column, between two marks.
     orders: Vec<Comparator>,
+    /// For each key column, where it lies if nothing more is known.
+    widest: Vec<Bounds>,
     /// What is being asked about.
     bounds: Vec<Bounds>,
 }
@@ -50,8 +53,24 @@ impl Marks {
             // A function that fails on a mark says nothing: it may be in a branch that no such row takes.
             condition: condition.map(&|atom| judge(atom, &block, extremes)),
             orders: marks.iter().map(|column| comparator(column, column)).collect(),
+            widest: vec![ANYTHING; marks.len()],
             bounds: vec![ANYTHING; marks.len()],
         }
+    }
+
+    /// The same for a sorted key, of which the columns with `ends` never leave those two values.
+    pub fn within(
+        condition: &Condition<Atom>,
+        marks: &[Column],
+        ends: &[Option<&Column>],
+        extremes: &Block,
+    ) -> Result<Self> {
+        let extend =
+            |(marks, ends): (&Column, &Option<&Column>)| Column::concat(&[marks, ends.unwrap_or(&marks.slice(0..2))]);
+        let extended = marks.iter().zip(ends).map(extend).collect::<Result<Vec<_>>>()?;
+        let added = [0, 1].map(|end| End::At(marks[0].len() + end));
+        let widest = ends.iter().map(|ends| ends.map_or(ANYTHING, |_| added)).collect();
+        Ok(Self { widest, ..Self::new(condition, &extended, extremes) })
     }
 
     /// For rows in which each key column is between its values at two marks.
@@ -68,14 +87,14 @@ impl Marks {
         }
         let mut may_pass_with = |mark, key: usize, bounds| {
             self.bounds[..key].fill([End::At(mark); 2]);
-            self.bounds[key..].fill(ANYTHING);
+            self.bounds[key..].copy_from_slice(&self.widest[key..]);
             self.bounds[key] = bounds;
             self.condition.chances(&|judge| judge(&self.bounds))[0]
         };
         may_pass_with(first, shared, [End::Inside(first), End::Inside(last)])
             || (shared + 1..self.orders.len()).any(|key| {
-                may_pass_with(first, key, [End::Inside(first), End::Unbounded])
-                    || may_pass_with(last, key, [End::Unbounded, End::Inside(last)])
+                may_pass_with(first, key, [End::Inside(first), self.widest[key][1]])
+                    || may_pass_with(last, key, [self.widest[key][0], End::Inside(last)])
             })
             || self.may_pass_within(first, first)
             || self.may_pass_within(last, last)

@@ -30,6 +30,8 @@ pub(crate) struct Question<'a> {
     /// The conditions of the filter that it can use.
     pub used: Vec<Expr>,
     test: Test<'a>,
+    /// The columns whose extremes in a part also bound the primary key.
+    bounding: Vec<Expr>,
 }
 
 enum Test<'a> {
@@ -69,7 +71,8 @@ impl<'a> Question<'a> {
             Index::Partition => on_key(Knows::Partition),
             Index::MinMax | Index::Primary | Index::Skip(_) => on_key(Knows::Ranges),
         };
-        Self { index, columns, used, test }
+        let bounding = table.columns_under(table.partition_key.iter().filter(|_| is_wide));
+        Self { index, columns, used, test, bounding }
     }
 
     pub fn is_useful(&self) -> bool {
@@ -121,7 +124,13 @@ impl<'a> Question<'a> {
                 by_group(1, &mut |granule| answers.chances(&|all| [all.iter().all(|each| each[granule]), true])[0])
             }
             (Test::Key(condition), Index::Primary) => {
-                let mut marks = marks(condition, &primary_marks(&self.columns, part, granules)?);
+                let ends_of = |key: &Expr| {
+                    let id = key.as_column().filter(|_| self.bounding.contains(key))?;
+                    extremes.columns.iter().find(|(own, _)| *own == id).map(|(_, ends)| ends)
+                };
+                let ends: Vec<_> = self.columns.iter().map(ends_of).collect();
+                let mut marks =
+                    Marks::within(condition, &primary_marks(&self.columns, part, granules)?, &ends, extremes)?;
                 by_group(1, &mut |granule| marks.may_pass_from(granule, granule + 1))
             }
             (test, Index::Skip(index)) => match (test, part.derived.summary(index)) {
