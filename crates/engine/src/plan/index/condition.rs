@@ -18,14 +18,16 @@ pub(super) enum Condition<A> {
 }
 
 impl<A> Condition<A> {
-    /// `judge` is asked about each part that is no AND, OR or NOT.
+    /// `judge` is asked about each part that is no AND or OR. It may leave a NOT to be taken apart.
     pub fn of(filter: &Expr, judge: &dyn Fn(&Expr) -> Option<Self>) -> Self {
         let each = |parts: &[Expr]| parts.iter().map(|part| Self::of(part, judge)).collect();
         match &*filter.kind {
             ExprKind::Constant(value) if value.data_type.is_null() || !value.truths().value(0) => Self::Or(Vec::new()),
             _ if let Some(parts) = filter.as_call("and") => Self::And(each(parts)),
             _ if let Some(parts) = filter.as_call("or") => Self::Or(each(parts)),
-            _ if let Some([inner]) = filter.as_call("not") => Self::of(inner, judge).negated(),
+            _ if let Some([inner]) = filter.as_call("not") => {
+                judge(filter).unwrap_or_else(|| Self::of(inner, judge).negated())
+            }
             _ => judge(filter).unwrap_or(Self::Unknown),
         }
     }

@@ -62,6 +62,12 @@ impl Key<'_> {
             (name, [left, right]) if let Some((_, accepts)) = COMPARISONS.iter().find(|(known, _)| *known == name) => {
                 self.comparison(left, right, *accepts).or_else(|| self.comparison(right, left, mirrored(*accepts)))
             }
+            // NaN fails a comparison and its opposite alike.
+            ("not", [inner]) if !inner.children().iter().any(|side| side.data_type.is_float()) => {
+                let (sides, accepts) =
+                    COMPARISONS.iter().find_map(|(name, accepts)| Some((inner.as_call(name)?, accepts)))?;
+                self.comparison(&sides[0], &sides[1], accepts.map(|holds| !holds))
+            }
             ("notLike", [text, pattern]) => Some(self.prefix(text, Prefix::of("like", pattern)?)?.negated()),
             (name @ ("like" | "match" | "startsWith"), [text, pattern]) => {
                 self.prefix(text, Prefix::of(name, pattern)?)
@@ -175,7 +181,12 @@ impl Key<'_> {
 
     fn among_tuples(&self, parts: &[Expr], members: &[Column]) -> Found {
         let field = |(key, column): (usize, &Expr)| {
-            Some((key, converted(&column.data_type, &members[parts.iter().position(|part| part == column)?])?))
+            parts.iter().zip(members).find_map(|(part, members)| {
+                let is_computed = self.maps_any_function() && self.keys_computed_from(part).any(|each| each == key);
+                let (values, possible) =
+                    (part == column || is_computed).then(|| converted(&part.data_type, members))??;
+                Some((key, (if is_computed { self.map(key, part, &values)? } else { values }, possible)))
+            })
         };
         let (keys, fields): (Vec<_>, Vec<_>) = self.columns.iter().enumerate().filter_map(field).unzip();
         let possible = fields.iter().map(|(_, possible)| possible.clone()).reduce(|all, each| &all & &each)?;

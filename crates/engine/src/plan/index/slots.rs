@@ -88,8 +88,7 @@ impl Slots {
             false => Kind::Value,
         };
         let stretch = |stretch: &Expr| stretch.evaluate(marks).ok().map(|it| (it.clone(), comparator(&it, &it)));
-        let null = Block::new(1, vec![(key_id(operand.key), Column::defaults(&key.data_type, 1))]);
-        let keeps_null = operand.function.evaluate(&null).is_ok_and(|value| value.is_null(0));
+        let is_key = operand.function.as_column().is_some();
         Some(Self {
             key: operand.key,
             kinds: (0..marks.rows).map(kind).collect(),
@@ -103,9 +102,9 @@ impl Slots {
             accepts,
             last,
             falls: operand.direction == Direction::Falls,
-            tells_values_apart: operand.function.as_column().is_some(),
-            // To ClickHouse a NULL is unequal to every constant, though such a row passes no comparison.
-            of_null: if keeps_null { [accepts == UNEQUAL, accepts == EQUAL] } else { EITHER },
+            tells_values_apart: is_key,
+            // To ClickHouse a NULL is unequal to every constant, and a function of it could be anything.
+            of_null: if is_key { [accepts == UNEQUAL, accepts == EQUAL] } else { EITHER },
             stretches: operand.stretches.iter().map(stretch).collect::<Option<_>>()?,
         })
     }

@@ -8,7 +8,7 @@ use crate::error::{ErrorCode, Result};
 use crate::expr::Expr;
 use crate::plan::index::{Allowed, Index, Question, Tally};
 use crate::plan::{ColumnNames, Plan, Scan, span_of};
-use crate::storage::{SkipIndex, SkipKind, Summary, Table};
+use crate::storage::{MergeRule, SkipIndex, SkipKind, Summary, Table};
 
 impl Planner<'_> {
     /// It comes before any estimate, which asks the indexes too.
@@ -21,7 +21,7 @@ impl Planner<'_> {
         let versions_share_partition = settings.do_not_merge_across_partitions_select_final
             || table.partition_key.iter().all(|key| is_in_key(key) || table.columns_under([key]).iter().all(is_in_key));
         // A sum can match a filter that none of its rows does.
-        let keeps_one_version = table.schema.engine.contains("Replacing");
+        let keeps_one_version = table.merging.as_ref().is_some_and(|merging| merging.rule == MergeRule::Replacing);
         scan.is_final = is_final;
         scan.allowed = Allowed {
             partitions: !is_final || versions_share_partition,
