@@ -14,6 +14,9 @@ use crate::storage::{Projection, Table};
 /// Why a projection cannot serve a query.
 pub(super) type Obstacle = String;
 
+/// A projection with a scan of it that has no parts yet, and whatever else the caller needs of it.
+type Candidate<T> = (Rc<Projection>, std::result::Result<(Scan, T), Obstacle>);
+
 /// The parts of a table that a query needs, by where their rows come from.
 pub(super) struct Split {
     pub projected: Scan,
@@ -64,11 +67,10 @@ impl Planner<'_> {
         projections.iter().filter(|_| is_allowed).cloned().collect()
     }
 
-    /// Each candidate comes with a scan of its table that has no parts yet, and whatever else the caller needs of it.
     pub(super) fn choose_projection<T>(
         &mut self,
         scan: &Scan,
-        candidates: Vec<(Rc<Projection>, std::result::Result<(Scan, T), Obstacle>)>,
+        candidates: Vec<Candidate<T>>,
     ) -> Result<Option<(Split, T)>> {
         if candidates.is_empty() {
             return Ok(None);

@@ -106,7 +106,7 @@ impl Table {
                 DerivedKind::Index => ErrorCode::BadArguments.because(format!("The table has no index {name}")),
                 _ => ErrorCode::NoSuchProjectionInTable.because(format!("The table has no projection {name}")),
             };
-            return if if_exists { Ok(()) } else { Err(error.suggesting(name, known.into_iter())) };
+            return if if_exists { Ok(()) } else { Err(error.suggesting(name, known)) };
         }
         let mut other_bytes = self.bytes();
         let mut parts = std::mem::take(&mut self.parts);
