@@ -11,8 +11,8 @@ test("an insert that fails in its view's join is shown and explained", async ({ 
   await playground.goToEvent((event) => event.Failed);
   await expect(playground.sentence).toContainText('fails with MEMORY_LIMIT_EXCEEDED');
   await expect(playground.sentence).toContainText('The view add_town');
-  await expect(playground.sentence).toContainText("rebuilds its join's right side for every insert");
-  await expect(playground.sentence).toContainText('orders keeps 4 rows of this INSERT, and orders_by_town got 0');
+  await expect(playground.sentence).toContainText('rebuilds its right side for every insert');
+  await expect(playground.sentence).toContainText('orders keeps 4 new rows, and orders_by_town got 0');
   const hidden = await playground.sentence.evaluate((sentence) => sentence.scrollHeight - sentence.clientHeight);
   expect(hidden).toBeLessThanOrEqual(1);
 

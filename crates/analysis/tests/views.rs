@@ -29,7 +29,7 @@ fn the_join_fails_under_a_limit_that_the_dictionary_meets() {
         assert_eq!(failed.joins, ["orders ⋈ customers in add_town"]);
         let replay = Replay::new(failed.trace.unwrap());
         let last = narrate(&replay, &replay.scene(replay.last_step())).to_string();
-        for told in ["view add_town", "for every insert", "orders keeps 4 rows", "orders_by_town got 0"] {
+        for told in ["view add_town", "for every insert", "orders keeps 4 new rows", "orders_by_town got 0"] {
             assert!(last.contains(told), "{last}");
         }
     }

@@ -218,7 +218,7 @@ pub struct ViewFailure {
     pub view: String,
     /// Whether it ran out of room with a join at work.
     pub blames_join: bool,
-    /// Such as `orders keeps 4 rows of this INSERT, and totals got 0`.
+    /// Such as `orders keeps 4 new rows, and totals got 0`.
     pub kept: String,
 }
 

@@ -190,8 +190,8 @@ impl Insertion<'_> {
         let blames_join = is_too_large && !context.stats().joins.is_empty();
         let (source, target) = (source.label, Destination::of(trigger).label);
         let (kept, got) =
-            (units::count_of(*self.stored.rows_of(source), "row"), units::count(*self.stored.rows_of(target)));
-        let kept = format!("{source} keeps {kept} of this INSERT, and {target} got {got}");
+            (units::count_of(*self.stored.rows_of(source), "new row"), units::count(*self.stored.rows_of(target)));
+        let kept = format!("{source} keeps {kept}, and {target} got {got}");
         let mut error = trigger.blamed_for(error);
         let stop = if error.message.ends_with('?') { "" } else { "." };
         let cause = if blames_join { " Its join rebuilds the right side for every insert." } else { "" };

@@ -40,16 +40,9 @@ impl Narrator<'_> {
     }
 }
 
-pub(super) fn failed_in_view(
-    error: &str,
-    bytes: u64,
-    ViewFailure { view, blames_join, kept }: &ViewFailure,
-) -> Sentence {
-    let (cause, need) = match blames_join {
-        true => (" rebuilds its join's right side for every insert, and", format!(" at {}", units::bytes(bytes))),
-        false => ("", String::new()),
-    };
-    say!["The view ", Tone::Code.of(view), cause, " fails with ", Tone::Limit.of(error), need, format!(": {kept}.")]
+pub(super) fn failed_in_view(error: &str, ViewFailure { view, blames_join, kept }: &ViewFailure) -> Sentence {
+    let cause = if *blames_join { " rebuilds its right side for every insert, and" } else { "" };
+    say!["The view ", Tone::Code.of(view), cause, " fails with ", Tone::Limit.of(error), format!(": {kept}.")]
 }
 
 pub(super) fn table_created(cells: u64, max_keys: u64, addressing: Addressing) -> Sentence {

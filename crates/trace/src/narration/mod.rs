@@ -36,8 +36,8 @@ impl Trace {
 /// Says what happened in the step that led to `scene`.
 pub fn narrate(replay: &Replay, scene: &Scene) -> Sentence {
     let step = replay.step(scene.step);
-    if let Event::Failed { error, held, in_view: Some(failure), .. } = &step.event {
-        return memory::failed_in_view(error, held.total(), failure);
+    if let Event::Failed { error, in_view: Some(failure), .. } = &step.event {
+        return memory::failed_in_view(error, failure);
     }
     let narrator = Narrator { replay, scene, step };
     let variants = [
