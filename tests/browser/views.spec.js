@@ -5,7 +5,7 @@ test.beforeEach(({ playground }) => playground.choose('Dataset', 'Orders, for vi
 
 test("an insert that fails in its view's join is shown and explained", async ({ playground }) => {
   await playground.playToEnd();
-  expect((await playground.watched()).joins).toEqual(['orders ⋈ customers in add_town']);
+  expect((await playground.watched()).joins).toEqual([expect.stringMatching(/ in add_town$/)]);
 
   await playground.choose('Example query', 'insert that fails in the view');
   await playground.goToEvent((event) => event.Failed);

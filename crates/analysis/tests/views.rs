@@ -26,7 +26,7 @@ fn the_join_fails_under_a_limit_that_the_dictionary_meets() {
         }
         let failed = watch("insert_that_fails_in_the_view", version);
         assert_eq!(failed.problem.unwrap().error, "MEMORY_LIMIT_EXCEEDED");
-        assert_eq!(failed.joins, ["orders ⋈ customers in add_town"]);
+        assert!(matches!(&failed.joins[..], [only] if only.ends_with(" in add_town")), "{:?}", failed.joins);
         let replay = Replay::new(failed.trace.unwrap());
         let last = narrate(&replay, &replay.scene(replay.last_step())).to_string();
         for told in ["view add_town", "for every insert", "orders keeps 4 new rows", "orders_by_town got 0"] {

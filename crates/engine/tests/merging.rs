@@ -55,17 +55,15 @@ const ENGINES: &[Engine] = &[
     },
 ];
 
+/// The engine, the inserts, the layout and a filter.
+type Case = (usize, Vec<Vec<(u8, i8)>>, (&'static str, u8, bool), &'static str);
+
 #[test]
 fn final_equals_optimize_equals_group_by() {
     let inserts = vec(vec((0..12u8, -2..3i8), 1..25), 1..6);
     let layout = (select(&["k, s", "(k, s) PARTITION BY k % 3", "s, k", "-k, s"][..]), 1..9u8, any::<bool>());
     let cases = (0..ENGINES.len(), inserts, layout, select(&["1", "k > 4", "s = '1'"][..]));
-    let property = |(engine, inserts, (key, block_rows, collapses), filter): (
-        usize,
-        Vec<Vec<(u8, i8)>>,
-        (&str, u8, bool),
-        &str,
-    )| {
+    let property = |(engine, inserts, (key, block_rows, collapses), filter): Case| {
         let Engine { columns, name, inserted, read, by_hand, is_live } = ENGINES[engine];
         let key = if key.starts_with('(') { key.to_owned() } else { format!("({key})") };
         let mut setup = format!(

@@ -15,6 +15,7 @@ pub struct Declaration {
 }
 
 #[derive(Clone, Debug, PartialEq)]
+#[allow(clippy::large_enum_variant, reason = "a table has only a few")]
 pub enum Definition {
     /// `expr TYPE kind(arguments) GRANULARITY n`.
     Index {
