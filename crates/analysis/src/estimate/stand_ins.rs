@@ -17,7 +17,7 @@ const MAX_SOURCE_ROWS: u64 = 2_000_000;
 const PART_ROWS: &str = "32768";
 const CAPACITY_BYTES: &str = "536870912";
 /// The oldest are dropped beyond this.
-const MAX_KEPT: usize = 48;
+const MAX_KEPT: usize = 24;
 /// Making so many bytes of a row takes about as long as the row itself.
 const BYTES_PER_ROW: u64 = 60;
 

@@ -21,6 +21,7 @@ pub(crate) enum Work {
     /// Moved from one block to another.
     CopyByte,
     BuildRow,
+    SetBuildRow,
     /// A row that a table of the parallel layout takes, under a lock.
     SharedBuildRow,
     /// An access to a table that is too large for a core's own cache.
@@ -28,6 +29,7 @@ pub(crate) enum Work {
     /// The same, for the cache that the cores share.
     BuildFarMiss,
     ProbeRow,
+    SetProbeRow,
     ProbeMiss,
     ProbeFarMiss,
     /// Hashing and comparing a key that is no single word.
@@ -38,8 +40,11 @@ pub(crate) enum Work {
     Gather,
     GatherString,
     GatherMiss,
+    /// Following the list of a key's rows.
+    ListMiss,
     AsofStep,
     DictionaryRow,
+    DictionaryMiss,
     FilterRow,
     ScatterByte,
     SpillByte,
@@ -64,10 +69,13 @@ pub(crate) enum Work {
     GroupMiss,
     GroupFarMiss,
     NewGroup,
+    MergedGroup,
+    MergedSerializedGroup,
     SetAsideRow,
     StateUpdate,
-    /// A value for a state that keeps its values.
+    /// A value for a state that keeps its values, in a set or in a list.
     StateInsert,
+    StateAppend,
     StateMiss,
 }
 
@@ -85,6 +93,10 @@ pub(crate) enum Holding {
     States,
     SetAside,
     Files,
+    /// `partial_merge`'s sorted runs, and the blocks that it makes of them while it still holds those.
+    Recut,
+    /// The arenas of the lanes, where merging their lists adds to them.
+    MergedLists,
     /// The sets in which threads drop repeats before a DISTINCT.
     LaneSets,
     /// The copy of its keys that a set keeps for indexes, and the further ones of an index that uses it.

@@ -22,6 +22,8 @@ const WHOLE_POWER_TOLERANCE: f64 = 0.12;
 /// In standard deviations.
 const NOISE_ALLOWED: f64 = 3.0;
 const LEAN_DEVIATIONS: f64 = 1.64;
+/// A key is hot at every size if its share of a smaller sample is less than this many times as large.
+const HOT_SHARE_TOLERANCE: f64 = 1.3;
 /// Fewer rows say nothing of how their width changes.
 const MIN_ROWS_FOR_TREND: u64 = 200;
 /// A row that is this much wider in the larger sample holds something that grows, such as a group's array.
@@ -118,7 +120,11 @@ impl Scaled<'_> {
         });
         let factor = self.assumed * factors.product::<f64>();
         let doubt = if self.smaller.is_empty() { 0.0 } else { self.lean * LEAN_DEVIATIONS * largest.domain_noise() };
-        largest.grown(factor * doubt.exp(), rows, self.width(&|step| (of(step).key_bytes, of(step).keys)))
+        let keys = largest.grown(factor * doubt.exp(), rows, self.width(&|step| (of(step).key_bytes, of(step).keys)));
+        let hot_share = largest.hot_share();
+        let is_steady = |share: f64| share > 0.0 && share < HOT_SHARE_TOLERANCE * hot_share;
+        let stays_hot = self.smaller.iter().all(|(_, step)| is_steady(of(step).hot_share()));
+        if stays_hot { keys.with_hot_key(hot_share) } else { keys }
     }
 }
 

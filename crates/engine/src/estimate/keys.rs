@@ -9,6 +9,7 @@ use crate::error::Result;
 /// Keys with more rows than this share a class with those of about as many.
 const EXACT_CLASSES: u32 = 16;
 const CLASSES_PER_DOUBLING: f64 = 6.0;
+const MIN_HOT_ROWS: u32 = 30;
 /// Far more than fits any server. It keeps the ledger's arithmetic from overflowing.
 const MAX_ROWS: f64 = 1e15;
 
@@ -26,6 +27,8 @@ pub(crate) struct KeyCensus {
     pub keys: u64,
     /// What the keys take outside their cells.
     pub key_bytes: u64,
+    /// The rows of the key that has the most.
+    heaviest: u32,
     /// The keys that were seen once, and twice.
     singles: f64,
     doubles: f64,
@@ -76,6 +79,7 @@ impl KeyCensus {
             rows: numbers.len() as u64,
             keys: counts.len() as u64,
             key_bytes: 0,
+            heaviest: counts.iter().copied().max().unwrap_or(0),
             singles: seen(1),
             doubles: seen(2),
             is_clustered: counts.len() > 1 && 10 * (runs - counts.len()) < (numbers.len() - counts.len()).min(5 * runs),
@@ -87,6 +91,11 @@ impl KeyCensus {
     /// The keys that no row of the sample happened to have, by Chao's estimator.
     fn unseen(&self) -> f64 {
         self.singles * (self.singles - 1.0).max(0.0) / (2.0 * (self.doubles + 1.0))
+    }
+
+    /// The share of rows that have the commonest key, if there are too many for chance.
+    pub(super) fn hot_share(&self) -> f64 {
+        if self.heaviest < MIN_HOT_ROWS { 0.0 } else { f64::from(self.heaviest) / self.rows as f64 }
     }
 
     /// All the keys that the rows are drawn from.
@@ -186,6 +195,20 @@ impl Keys {
             keys: class.keys * keys / own_keys,
             rows: (new_mean + (class.rows - mean) * stretch).max(1.0),
         })
+    }
+
+    /// With one key that has a share of all rows, unless one is that heavy already.
+    pub(super) fn with_hot_key(self, share: f64) -> Self {
+        let (rows, hot_rows) = (self.rows(), share * self.rows());
+        if hot_rows < 2.0 * self.heaviest() {
+            return self;
+        }
+        // The sample's hot key became many warm ones as the keys were multiplied.
+        let usual = self.classes.len().saturating_sub(1).max(1).min(self.classes.len());
+        let others = Self { classes: self.classes[..usual].to_vec(), ..self };
+        let mut keys = others.reshaped((self.keys() - 1.0).max(1.0), rows - hot_rows);
+        keys.classes.push(Class { keys: 1.0, rows: hot_rows });
+        keys
     }
 
     fn with(&self, change: &dyn Fn(Class) -> Class) -> Self {

@@ -5,6 +5,7 @@
 //! milliseconds.
 
 mod costs;
+mod flow;
 mod growth;
 mod keys;
 mod model;
@@ -12,21 +13,24 @@ mod sample;
 mod scan;
 mod steps;
 mod tap;
+mod weight;
 
 use joinscope_trace::estimate::{Estimate, Failure, Figure};
 use joinscope_trace::units;
 
 use self::costs::Costs;
 pub(crate) use self::costs::{Held, Holding, Work};
+pub(crate) use self::flow::Flow;
 pub use self::growth::{Lever, grown_count};
 pub(crate) use self::growth::{Scaled, first_share};
 pub(crate) use self::keys::{KeyCensus, Keys};
-pub(crate) use self::model::{Flow, Model};
+pub(crate) use self::model::Model;
 pub use self::sample::Sample;
-pub(crate) use self::sample::Weight;
 pub(crate) use self::scan::{FINE_GRANULE_ROWS, open_parts};
 pub(crate) use self::tap::Tap;
+pub(crate) use self::weight::Weight;
 use crate::error::ErrorCode;
+use crate::settings::OverflowMode;
 
 /// What the unit costs were measured with.
 const VALIDATED_THREADS: u64 = 2;
@@ -56,6 +60,16 @@ pub fn extrapolate(largest: &Sample, smaller: &[(Lever, Sample)]) -> Estimate {
         model.caveat("This size is close to a limit, so it may spill or fail otherwise than shown.");
     }
     check_memory(&mut model, figures.peak_bytes);
+    if (1..figures.rows_read.value as u64).contains(&settings.max_rows_to_read) {
+        let (rows, limit) = (units::count(figures.rows_read.value as u64), units::count(settings.max_rows_to_read));
+        let message = format!("The query reads about {rows} rows, and max_rows_to_read is {limit}");
+        match settings.read_overflow_mode {
+            OverflowMode::Throw => model.fail(ErrorCode::TooManyRows.because(message)),
+            OverflowMode::Break => {
+                model.caveat(format!("{message}. It would stop there; the figures are for all of it."))
+            }
+        }
+    }
     if settings.max_threads.0 != VALIDATED_THREADS {
         model.caveat("Times were checked on two threads only. Parallel work is taken to divide evenly among cores.");
     }

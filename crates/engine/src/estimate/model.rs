@@ -8,10 +8,9 @@ use joinscope_sql::Span;
 use joinscope_trace::{Algorithm, JoinStats};
 use strum::EnumCount;
 
-use super::costs::{Costs, Held, Holding, Work};
+use super::costs::{Costs, Held, Work};
 use super::growth::{Lever, Scaled};
 use super::sample::{Sample, preorder, roots};
-use super::scan::open_parts;
 use crate::context::Context;
 use crate::error::{Error, ErrorCode};
 use crate::expr::{Body, Expr, ExprKind};
@@ -23,25 +22,6 @@ use crate::types::Layout;
 
 /// A core's own cache, and a query's share of the one that the cores have in common.
 const CACHE_BYTES: [f64; 2] = [1e6, 24e6];
-
-/// The rows that a step hands on, and the memory that it and its inputs hold.
-#[derive(Clone, Default)]
-pub(crate) struct Flow {
-    pub rows: f64,
-    pub width: f64,
-    /// The share of its bytes that is in strings and arrays.
-    pub string_share: f64,
-    pub block_rows: f64,
-    pub threads: f64,
-    /// The most before its first row.
-    pub before: Held,
-    /// While its rows flow.
-    pub during: Held,
-    /// The part of that which outlasts its last row.
-    pub kept: Held,
-    /// The runtime filters that have dropped rows on the way here, each with the share that it left.
-    pub filters: Vec<(NodeKey, f64)>,
-}
 
 pub(crate) struct Model<'a> {
     largest: &'a Sample,
@@ -64,33 +44,6 @@ pub(crate) struct Model<'a> {
     pub joins: BTreeMap<usize, JoinStats>,
     pub failure: Option<Error>,
     pub caveats: Vec<String>,
-}
-
-impl Flow {
-    pub fn bytes(&self) -> f64 {
-        self.rows * self.width
-    }
-
-    pub fn block_bytes(&self) -> f64 {
-        self.block_rows.min(self.rows) * self.width
-    }
-
-    /// So many of its bytes, as the two kinds that fixed and variable widths are held as.
-    pub fn held_as(&self, [fixed, strings]: [Holding; 2], bytes: f64) -> Held {
-        fixed.of(bytes * (1.0 - self.string_share)) + strings.of(bytes * self.string_share)
-    }
-
-    /// What reading it in key order holds. Every part is open at once, and an INSERT's parts are merged to only a few.
-    pub fn held_in_order(&self) -> Held {
-        let one_part =
-            (self.during.0[Holding::ReadBuffers as usize] + self.during.0[Holding::ReadBlocks as usize]) / self.threads;
-        Holding::OrderedParts.of(open_parts(self.rows) * one_part)
-    }
-
-    /// A sample's runtime filters pass every row, so this much of a sample's rows is left at the full size.
-    pub fn share_left(&self) -> f64 {
-        self.filters.iter().map(|(_, share)| share).product()
-    }
 }
 
 impl<'a> Model<'a> {
@@ -149,7 +102,7 @@ impl<'a> Model<'a> {
             self.caveat("Some count neither stays fixed nor grows in step with the size, so it is less sure.");
         }
         if self.smaller.iter().any(|(_, sample)| !sample.has_plan_of(self.largest)) {
-            self.caveat("The plan changes with the size, so every step is taken to grow in proportion.");
+            self.caveat("The plan changes with the size, so every step is taken to grow as its tables do.");
         }
     }
 
@@ -171,7 +124,7 @@ impl<'a> Model<'a> {
         Scaled {
             largest: &steps[place],
             smaller: same.into_iter().map(|(lever, sample)| (*lever, &sample.steps[place])).collect(),
-            assumed: other.into_iter().map(|(lever, _)| lever.reach).fold(1.0, f64::max),
+            assumed: self.largest.growth_of_tables(&steps[place], &other),
             lean: self.lean,
             is_irregular: self.is_irregular,
         }

@@ -3,25 +3,24 @@
 use std::cell::Cell;
 use std::collections::BTreeMap;
 use std::mem::{Discriminant, discriminant};
-use std::ops::Add;
 use std::rc::Rc;
 
 use futures::TryStreamExt;
 use joinscope_trace::JoinStats;
 
+use super::growth::{Lever, grown_count};
 use super::keys::KeyCensus;
 use super::scan::ScanCensus;
 use super::tap::Tap;
+use super::weight::Weight;
 use crate::block::Block;
-use crate::column::{Column, Holds};
+use crate::column::Column;
 use crate::context::Context;
 use crate::error::Result;
 use crate::exec::{self, GroupCensus, run_query};
 use crate::join::{self, JoinCensus};
 use crate::plan::{NodeKey, Plan, QueryPlan, SubqueryResult, key_of};
-use crate::profile::Profile;
 use crate::settings::Settings;
-use crate::types::Layout;
 
 /// A nested loop tests this many pairs in the time that a step takes for a row.
 const PAIRS_PER_ROW: u64 = 4;
@@ -42,7 +41,9 @@ pub struct Sample {
 #[derive(Default)]
 pub(crate) struct Step {
     pub(super) key: Option<NodeKey>,
-    shape: Option<(Discriminant<Plan>, String)>,
+    kind: Option<Discriminant<Plan>>,
+    /// The names of the tables under it.
+    tables: Vec<String>,
     /// What it handed on, or for a set or a `dictGet` what it was asked.
     pub rows: u64,
     pub weight: Weight,
@@ -54,71 +55,6 @@ pub(crate) struct Step {
     pub(super) scan: ScanCensus,
     pub join: JoinCensus,
     pub groups: GroupCensus,
-}
-
-/// Of some rows.
-#[derive(Clone, Copy, Default)]
-pub(crate) struct Weight {
-    pub rows: u64,
-    pub bytes: u64,
-    /// The values that have no fixed width, those inside arrays too.
-    pub strings: u64,
-    /// The part of `bytes` in their columns.
-    pub string_bytes: u64,
-}
-
-impl Weight {
-    pub fn of<'a>(blocks: impl IntoIterator<Item = &'a Block>, profile: &Profile) -> Self {
-        let mut weight = Self::default();
-        for block in blocks {
-            weight.rows += block.rows as u64;
-            for (_, column) in &block.columns {
-                let buffers = column.byte_buffers(profile);
-                let has_dictionary = column.data_type.without_low_cardinality() != &column.data_type;
-                // A sample's blocks are small, and a dictionary would weigh too much in them.
-                let counted = buffers.iter().filter(|buffer| !has_dictionary || buffer.holds != Holds::Contents);
-                let bytes = counted.map(|buffer| buffer.items * buffer.item_bytes).sum::<u64>();
-                let strings = if has_dictionary { 0 } else { strings_in(column) };
-                weight = weight + Self { rows: 0, bytes, strings, string_bytes: if strings > 0 { bytes } else { 0 } };
-            }
-        }
-        weight
-    }
-
-    pub fn bytes_and_rows(self) -> (u64, u64) {
-        (self.bytes, self.rows)
-    }
-
-    pub fn string_share(self) -> f64 {
-        self.string_bytes as f64 / self.bytes.max(1) as f64
-    }
-
-    pub fn strings_per_row(self) -> f64 {
-        self.strings as f64 / self.rows.max(1) as f64
-    }
-}
-
-impl Add for Weight {
-    type Output = Self;
-
-    fn add(self, other: Self) -> Self {
-        Self {
-            rows: self.rows + other.rows,
-            bytes: self.bytes + other.bytes,
-            strings: self.strings + other.strings,
-            string_bytes: self.string_bytes + other.string_bytes,
-        }
-    }
-}
-
-fn strings_in(column: &Column) -> u64 {
-    match column.data_type.layout() {
-        _ if column.data_type.fixed_width().is_some() => 0,
-        Layout::Fixed(_) => 0,
-        Layout::Bytes => column.len() as u64,
-        Layout::List(_) => column.len() as u64 + strings_in(&column.elements().1),
-        Layout::Struct(_) => column.fields().iter().map(strings_in).sum(),
-    }
 }
 
 impl Sample {
@@ -182,8 +118,35 @@ impl Sample {
     }
 
     pub(super) fn has_plan_of(&self, other: &Self) -> bool {
-        self.steps.iter().map(|step| &step.shape).eq(other.steps.iter().map(|step| &step.shape))
+        self.steps
+            .iter()
+            .map(|step| (step.kind, &step.tables))
+            .eq(other.steps.iter().map(|step| (step.kind, &step.tables)))
     }
+
+    /// The most that a table under `step` grows by, along levers whose samples have another plan.
+    pub(super) fn growth_of_tables(&self, step: &Step, smaller: &[&(Lever, Self)]) -> f64 {
+        let rows_in = |sample: &Self, name| {
+            sample
+                .steps
+                .iter()
+                .filter(|step| step.tables == std::slice::from_ref(name))
+                .map(|step| step.table_rows)
+                .max()
+        };
+        let growth = |name| {
+            let rows = rows_in(self, name)?;
+            let counts = smaller.iter().map(|(lever, sample)| Some((*lever, rows_in(sample, name)?)));
+            Some(grown_count(rows, &counts.collect::<Option<Vec<_>>>()?) / rows.max(1) as f64)
+        };
+        let most = step.tables.iter().filter_map(growth).reduce(f64::max);
+        most.unwrap_or_else(|| smaller.first().map_or(1.0, |(lever, _)| lever.reach))
+    }
+}
+
+fn tables_under(plan: &Plan) -> Vec<String> {
+    let name = |plan: &Plan| if let Plan::Scan(scan) = plan { Some(scan.name.clone()) } else { None };
+    preorder(plan).into_iter().filter_map(name).collect()
 }
 
 pub(super) fn roots(plan: &QueryPlan) -> impl Iterator<Item = &Plan> {
@@ -231,10 +194,8 @@ impl Census<'_> {
         let (tapped, context) = (self.tap.of(key_of(plan)), self.context);
         let mut step = Step {
             key: Some(key_of(plan)),
-            shape: Some((
-                discriminant(plan),
-                if let Plan::Scan(scan) = plan { scan.name.clone() } else { String::new() },
-            )),
+            kind: Some(discriminant(plan)),
+            tables: tables_under(plan),
             rows: tapped.rows,
             weight: Weight::of(&tapped.blocks, context.profile),
             fewest_rows: tapped.rows.min(self.fewest_in_sets),

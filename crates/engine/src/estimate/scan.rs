@@ -6,9 +6,11 @@
 use arrow_buffer::BooleanBuffer;
 
 use super::costs::{Holding, Work};
+use super::flow::Flow;
 use super::growth::Scaled;
-use super::model::{Flow, Model};
-use super::sample::{Step, Weight};
+use super::model::Model;
+use super::sample::Step;
+use super::weight::Weight;
 use crate::block::Block;
 use crate::error::Result;
 use crate::expr::{Body, Expr, ExprKind};
@@ -18,10 +20,10 @@ use crate::storage::DEFAULT_GRANULE_ROWS;
 
 /// A stand-in for a larger table has granules this small, so that an index can leave a small share of it. No one would
 /// choose a prime, which tells it from a table's own setting.
-pub(crate) const FINE_GRANULE_ROWS: usize = 127;
+pub(crate) const FINE_GRANULE_ROWS: usize = 13;
 /// An INSERT writes parts of about this many rows, and merges leave only a few.
 const INSERTED_PART_ROWS: f64 = 1.1e6;
-const MERGED_PARTS: f64 = 5.0;
+const MERGED_PARTS: f64 = 8.0;
 /// A thread is given no fewer rows to read.
 const MIN_ROWS_PER_THREAD: f64 = 163_840.0;
 const READ_BUFFER_BYTES: f64 = (1 << 20) as f64;

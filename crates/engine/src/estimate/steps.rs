@@ -1,7 +1,8 @@
 //! Each kind of step at the full size. Joins and GROUP BY have their forecasts beside their rules.
 
 use super::costs::{Holding, Work};
-use super::model::{Flow, Model};
+use super::flow::Flow;
+use super::model::Model;
 use crate::exec;
 use crate::join::{self, Sorting};
 use crate::plan::{Plan, key_of};
@@ -19,6 +20,7 @@ impl Model<'_> {
             rows,
             width: step.width(&|step| step.weight.bytes_and_rows()),
             string_share: step.largest.weight.string_share(),
+            share_saved_in_file: step.largest.weight.share_saved_in_file(self.settings.profile),
             block_rows: self.settings.block_rows() as f64,
             threads: 1.0,
             ..Flow::default()
@@ -92,7 +94,14 @@ impl Model<'_> {
             self.add(Work::CopyByte, rows_out * own.width, threads);
         }
         let block_rows = flow.block_rows * rows_out / rows.max(1.0);
-        Flow { rows: rows_out, width: own.width, string_share: own.string_share, block_rows, ..flow }
+        Flow {
+            rows: rows_out,
+            width: own.width,
+            string_share: own.string_share,
+            share_saved_in_file: own.share_saved_in_file,
+            block_rows,
+            ..flow
+        }
     }
 
     fn limit(&mut self, input: &Plan, offset: f64, count: f64, own: Flow) -> Flow {

@@ -9,6 +9,9 @@ use crate::join::stored::{Allocation, StoredBlocks};
 use crate::join::table::{Keep, Partitioning};
 use crate::spill::file_buffer_bytes;
 
+/// How many times the keys a parallel table takes when it is packed tighter.
+const ROBIN_HOOD_KEYS: f64 = 1.8;
+
 impl Forecast<'_> {
     /// The table for `keys`, which are those of a `share` of the right rows.
     fn table(&self, partitioning: Partitioning, keys: &Keys, share: f64, reserved_keys: u64) -> TableSize {
@@ -68,7 +71,7 @@ impl Forecast<'_> {
         let share = switch.unwrap_or(1.0);
         let (table, spec) = (after(share), self.join.table_spec(0, partitioning));
         let last_resize = first_share(&|part| after(part * share).cells >= table.cells).unwrap_or(1.0);
-        let build = model.most(&[table.held(), after(last_resize * share).held_in_resize()]);
+        let mut build = model.most(&[table.held(), after(last_resize * share).held_in_resize()]);
         self.stats.join_bytes = table.bytes() as u64;
         model.in_full(|model| {
             table.build(model, &spec, self.keys.rows() * share * plan.right.clauses.len() as f64, threads);
@@ -78,6 +81,7 @@ impl Forecast<'_> {
             if matches!(partitioning, Partitioning::TwoLevel { .. })
                 && plan.settings.enable_robin_hood_hash_under_memory_pressure
             {
+                build = model.most(&[build, table.held().times(ROBIN_HOOD_KEYS)]);
                 model.caveat("Short of memory, ClickHouse packs a parallel table tighter, and may spill only at about twice the size.");
             }
             let next = if self.join.limits.threshold.is_some() { self.grace(model) } else { self.partial_merge(model) };
@@ -104,7 +108,10 @@ impl Forecast<'_> {
     fn probe(&self, model: &mut Model, table: &TableSize, threads: f64) -> Held {
         let (plan, spec) = (self.join.plan, self.join.table_spec(0, Partitioning::Single));
         table.probe(model, &spec, self.left.rows * plan.right.clauses.len() as f64, threads);
-        self.gather(model, table.stored_bytes + table.arena_bytes, threads);
+        self.gather(model, table.stored_bytes, threads);
+        if self.keys.rows() > self.keys.keys() && spec.keep == Keep::All {
+            model.add_far_misses(Work::ListMiss, self.output.rows, table.arena_bytes, threads);
+        }
         if plan.asof.is_some() {
             let steps = (self.keys.rows() / self.keys.keys().max(1.0) + 1.0).log2();
             model.add(Work::AsofStep, (self.left.rows + self.right.rows) * steps, threads);
@@ -132,18 +139,19 @@ impl Forecast<'_> {
 
         let (mut buckets, mut reserved_keys, mut build, mut rewritten) =
             (join.first_buckets(), 0, Held::default(), 0.0);
-        let mut most_bytes = 0.0_f64;
+        let (mut most_bytes, mut share_read) = (0.0_f64, 0.0);
         let first = loop {
             let slack = self.slack_of_pieces(buckets);
             let after = |share| bucket(buckets, slack, share, reserved_keys);
             let trip = first_share(&|share| {
                 after(share).keys >= 2.0 && join.limits.spill_at(after(share).for_limits()).is_some()
             });
-            let share = trip.unwrap_or(1.0);
+            let share = trip.unwrap_or(1.0).max(share_read);
             let (table, written) = (after(share), files(buckets, self.right.bytes() * share) + files(buckets, 0.0));
             let last_resize = first_share(&|part| after(part * share).cells >= table.cells).unwrap_or(1.0);
             build = model.most(&[build, table.held() + written, after(last_resize * share).held_in_resize() + written]);
             most_bytes = most_bytes.max(table.bytes());
+            let before = after((share - self.right.block_rows / self.right.rows / 2.0).max(0.0));
             match trip.map(|_| join.doubled(buckets)) {
                 None => break table,
                 Some(Ok(doubled)) => buckets = doubled,
@@ -154,7 +162,9 @@ impl Forecast<'_> {
             }
             // The rows written so far are split again when their bucket is loaded, and half of them move on.
             rewritten += self.right.bytes() * share * (1.0 - 2.0 / buckets as f64) / 2.0;
-            reserved_keys = table.keys as u64 / settings.profile.reserve_divisor_after_doubling as u64;
+            // The new table reserves for the keys that the old one had before its last block.
+            reserved_keys = before.keys as u64 / settings.profile.reserve_divisor_after_doubling as u64;
+            share_read = share;
         };
         let later =
             if buckets > 1 { bucket(buckets, self.slack_of_pieces(buckets), 1.0, first.keys as u64) } else { first };
@@ -165,7 +175,8 @@ impl Forecast<'_> {
         let (moved, threads) = (self.left.bytes() + self.right.bytes(), self.left.threads);
         let spilled = moved * (1.0 - 1.0 / buckets as f64) + rewritten;
         self.stats.join_bytes = self.stats.join_bytes.max(most_bytes.max(later.bytes()) as u64);
-        (self.stats.buckets, self.stats.spilled_bytes) = (buckets as u32, spilled as u64);
+        let written = spilled * (self.left.file_bytes() + self.right.file_bytes()) / moved.max(1.0);
+        (self.stats.buckets, self.stats.spilled_bytes) = (buckets as u32, written as u64);
         model.in_full(|model| {
             later.build(model, &join.table_spec(0, Partitioning::Single), self.keys.rows(), 1.0);
             model.add(Work::FreshByte, later.bytes() * buckets as f64, 1.0);

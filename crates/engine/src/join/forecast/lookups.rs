@@ -42,7 +42,7 @@ pub(crate) fn forecast_lookups(
     let keys = step.count(&|step| step.table_rows);
     let bytes = dictionary.index.resident_bytes as f64 * keys / step.largest.table_rows.max(1) as f64;
     model.add(Work::DictionaryRow, rows, threads);
-    model.add_misses([Work::ProbeMiss, Work::ProbeFarMiss], rows, bytes, threads);
+    model.add_far_misses(Work::DictionaryMiss, rows, bytes, threads);
     if let Err(error) = dictionary.index.check_key_count(keys as u64) {
         model.fail(error);
     }

@@ -26,7 +26,7 @@ impl Forecast<'_> {
             sorting.merge_runs(model, flow, parts.min(2.0), 1.0);
             return Flow { during: flow.during + flow.held_in_order(), ..flow.clone() };
         }
-        self.stats.spilled_bytes += sorting.spilled_bytes(flow) as u64;
+        self.stats.spilled_bytes += sorting.written_bytes(flow) as u64;
         self.stats.join_bytes = self.stats.join_bytes.max(sorting.spill_bytes.unwrap_or(flow.bytes()) as u64);
         sorting.without_counting_spill(model, flow.clone())
     }
@@ -80,14 +80,13 @@ impl Forecast<'_> {
         model.add(Work::RereadByte, if spilled > 0.0 { visited * right.width } else { 0.0 }, left.threads);
         self.gather(model, 0.0, left.threads);
         self.stats.join_bytes = self.stats.join_bytes.max(held_bytes as u64);
-        (self.stats.spilled_bytes, self.stats.comparisons) = ((2.0 * spilled) as u64, visited as u64);
+        (self.stats.spilled_bytes, self.stats.comparisons) =
+            ((2.0 * sorting.written_bytes(right)) as u64, visited as u64);
 
         let runs = if spilled > 0.0 { (2.0 * spilled / held_bytes).ceil() } else { 0.0 };
         let files = Holding::Files.of(runs * file_buffer_bytes(settings, 0) as f64);
         // The sorted blocks are merged into new ones before the old are freed.
-        let build = Sorting::held(right, held_bytes)
-            + right.held_as([Holding::Stored, Holding::StoredStrings], if spilled > 0.0 { 0.0 } else { held_bytes })
-            + files;
+        let build = Holding::Recut.of(held_bytes * if spilled > 0.0 { 1.0 } else { 2.0 }) + files;
         let probe = right.held_as([Holding::Stored, Holding::StoredStrings], held_bytes)
             + Holding::MergeBlocks.of(left.threads * (left.block_bytes() + right_block_rows * right.width));
         Phases { build, probe, ..Phases::default() }

@@ -60,7 +60,12 @@ pub(crate) fn forecast(model: &mut Model, plan: &JoinPlan, step: &Scaled, output
             weight if weight.rows == 0 => flow,
             weight => {
                 let width = step.width(&|step| step.join.side(side).bytes_and_rows());
-                Flow { width, string_share: weight.string_share(), ..flow }
+                Flow {
+                    width,
+                    string_share: weight.string_share(),
+                    share_saved_in_file: weight.share_saved_in_file(context.profile),
+                    ..flow
+                }
             }
         }
     };

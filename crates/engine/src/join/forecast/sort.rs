@@ -16,12 +16,17 @@ pub(crate) fn sort_spill_bytes(settings: &Settings) -> Option<f64> {
 }
 
 impl Sorting {
-    pub(super) fn held(input: &Flow, bytes: f64) -> Held {
+    fn held(input: &Flow, bytes: f64) -> Held {
         input.held_as([Holding::Sorted, Holding::SortedStrings], bytes)
     }
 
     pub fn spilled_bytes(&self, input: &Flow) -> f64 {
         self.spill_bytes.filter(|&limit| input.bytes() >= limit).map_or(0.0, |_| input.bytes())
+    }
+
+    /// What the same comes to in its files.
+    pub(super) fn written_bytes(&self, input: &Flow) -> f64 {
+        self.spilled_bytes(input) * (1.0 - input.share_saved_in_file)
     }
 
     pub(super) fn sort_blocks(&self, model: &mut Model, input: &Flow) {
@@ -37,8 +42,7 @@ impl Sorting {
 
     /// Each thread sorts its blocks and merges them, and one thread merges those streams.
     pub fn forecast(&self, model: &mut Model, input: Flow) -> Flow {
-        let spilled = self.spilled_bytes(&input);
-        model.spilled_bytes += spilled;
+        model.spilled_bytes += self.written_bytes(&input);
         self.without_counting_spill(model, input)
     }
 

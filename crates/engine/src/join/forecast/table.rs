@@ -68,13 +68,20 @@ impl TableSize {
 
     pub fn build(&self, model: &mut Model, spec: &TableSpec, rows: f64, threads: f64) {
         let is_shared = matches!(spec.partitioning, Partitioning::TwoLevel { .. });
-        model.add(if is_shared { Work::SharedBuildRow } else { Work::BuildRow }, rows, threads);
+        let work = if spec.keep == Keep::KeyOnly {
+            Work::SetBuildRow
+        } else if is_shared {
+            Work::SharedBuildRow
+        } else {
+            Work::BuildRow
+        };
+        model.add(work, rows, threads);
         model.add_misses([Work::BuildMiss, Work::BuildFarMiss], rows, self.warm_bytes() + self.arena_bytes, threads);
         self.compare_keys(model, spec, rows, threads);
     }
 
     pub fn probe(&self, model: &mut Model, spec: &TableSpec, rows: f64, threads: f64) {
-        model.add(Work::ProbeRow, rows, threads);
+        model.add(if spec.keep == Keep::KeyOnly { Work::SetProbeRow } else { Work::ProbeRow }, rows, threads);
         model.add_misses([Work::ProbeMiss, Work::ProbeFarMiss], rows, self.warm_bytes(), threads);
         self.compare_keys(model, spec, rows, threads);
     }

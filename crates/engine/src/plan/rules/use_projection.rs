@@ -161,6 +161,9 @@ fn split(scan: &Scan, wanted: &[usize], projection: &Projection, projected: Scan
             }
         }
     }
+    if projection.aggregates.is_none() {
+        own.magnification = scan.table.magnification;
+    }
     let name = format!("{} (projection {})", scan.name, projection.name);
     let projected = Scan { table: Rc::new(own), name, is_projection: true, ..projected };
     granules += projected.indexes(&projected.filter)?.selected_granules()?.iter().sum::<usize>();

@@ -1,0 +1,1 @@
+"""Fits the estimate's unit costs to real ClickHouse, and measures its errors."""
