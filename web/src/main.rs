@@ -7,6 +7,7 @@ mod measure;
 mod plan;
 mod player;
 mod playground;
+mod prose;
 mod pseudocode;
 mod result;
 mod scan;

@@ -25,6 +25,8 @@ pub struct Player {
     pub frame: RwSignal<Option<Frame>>,
     pub playing: RwSignal<bool>,
     pub speed: RwSignal<f64>,
+    /// How long a row takes to move while the player's own clock stands still.
+    pub paused_move_ms: f64,
     pub hovered_row: RwSignal<Option<RowId>>,
     /// Stays followed when the pointer leaves it.
     pub pinned_row: RwSignal<Option<RowId>>,
@@ -37,6 +39,7 @@ impl Player {
             frame: RwSignal::new(None),
             playing: RwSignal::new(false),
             speed: RwSignal::new(1.0),
+            paused_move_ms: LONGEST_MOVE_MS,
             hovered_row: RwSignal::new(None),
             pinned_row: RwSignal::new(None),
         };
@@ -102,7 +105,7 @@ impl Player {
 
     /// How long a row may take to move, so that it has arrived before the next step.
     pub fn move_ms(self) -> f64 {
-        self.dwell_ms().map_or(LONGEST_MOVE_MS, |dwell_ms| LONGEST_MOVE_MS.min(dwell_ms * 0.8))
+        self.dwell_ms().map_or(self.paused_move_ms, |dwell_ms| LONGEST_MOVE_MS.min(dwell_ms * 0.8))
     }
 
     fn show(self, step: usize) {

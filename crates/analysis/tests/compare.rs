@@ -51,7 +51,7 @@ fn other_rows_are_called_out_and_not_ranked() {
         ("sorted", &format!("{JOIN} ORDER BY p.name DESC")),
         ("outer", &JOIN.replace(" JOIN", " LEFT JOIN")),
     ]));
-    assert_eq!(comparison.headline(), "The results differ: outer returns other rows than the rest");
+    assert_eq!(comparison.headline(), "The results differ: `outer` returns other rows than the rest");
     assert_eq!(comparison.rivals().count(), 2);
 }
 
@@ -75,7 +75,7 @@ fn a_difference_inside_the_noise_is_a_tie() {
     assert!(verdict_for([[8.0, 10.0, 13.0], [12.0, 15.0, 16.0]]).ends_with("In time it is a tie."));
     assert!(
         verdict_for([[9.0, 10.0, 11.0], [14.0, 15.0, 16.0]])
-            .ends_with("a is the fastest, and b takes 1.5 times as long.")
+            .ends_with("`a` is the fastest, and `b` takes 1.5 times as long.")
     );
 }
 

@@ -18,6 +18,7 @@ pub use state::Comparing;
 use strum::{Display, VariantArray};
 
 use crate::controls::Choice;
+use crate::prose::with_code;
 
 #[derive(Clone, Copy, PartialEq, Eq, Display, VariantArray)]
 pub enum Look {
@@ -47,8 +48,8 @@ pub fn CompareView(
             Look::Sweep => view! { <sweep::Sweep comparing comparison=comparison.clone() /> }.into_any(),
         };
         Some(view! {
-            <h2 class="compare-headline" class:differs=differs role=differs.then_some("alert")>{comparison.headline()}</h2>
-            <p class="compare-verdict">{comparison.verdict()}</p>
+            <h2 class="compare-headline" class:differs=differs role=differs.then_some("alert")>{with_code(&comparison.headline())}</h2>
+            <p class="compare-verdict">{with_code(&comparison.verdict())}</p>
             <p class="note">{method(&comparison)}</p>
             {figure}
         }.into_any())

@@ -43,7 +43,7 @@ pub fn chart(measure: &Measure, series: &[Series], labels: &[String], axis: &str
     let lines = series.iter().enumerate().map(|(index, Series { points, .. })| {
         let places: Vec<_> = points.iter().enumerate().map(|(point, entry)| value(entry).map(|value| (x(point), y(value)))).collect();
         let steps = places.split(Option::is_none).flat_map(|run| run.iter().flatten().enumerate());
-        let path: String = steps.map(|(step, (x, y))| format!("{}{x:.1} {y:.1}", if step == 0 { 'M' } else { 'L' })).collect();
+        let path: String = steps.map(|(step, (x, y))| format!("{}{x:.1} {y:.1}h0", if step == 0 { 'M' } else { 'L' })).collect();
         let marks = turns(points.iter().copied()).map(|(turn, at)| {
             // A failure has no figure, so it is marked at the height of the last one.
             let height = places[..=at].iter().rev().flatten().next().map_or(FRAME.2 + 12.0 * index as f64, |(_, y)| *y);

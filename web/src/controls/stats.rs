@@ -31,7 +31,7 @@ fn figures(stats: &Stats, spilled_bytes: u64) -> [(String, String); 4] {
         ("peak memory, counted", units::bytes(stats.peak_bytes)),
         ("time, measured here", units::duration(stats.elapsed_ms)),
         ("spilled to disk, counted", units::bytes(spilled_bytes)),
-        (&format!("rows, {} read, counted", units::bytes(stats.bytes_read)), units::count(stats.rows_read)),
+        (&format!("read, counted: {}", units::count_of(stats.rows_read, "row")), units::bytes(stats.bytes_read)),
     ]
     .map(|(name, value)| (name.to_owned(), value))
 }

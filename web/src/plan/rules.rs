@@ -5,6 +5,7 @@ use joinscope_trace::plan::{NodeKind, PlanReport, Rule, RuleNote, RuleReport, Ve
 use leptos::prelude::*;
 
 use super::pointing::pointing_at;
+use crate::prose::with_code;
 use crate::session::Session;
 
 #[component]
@@ -31,7 +32,8 @@ pub fn Rules(session: Session) -> impl IntoView {
 fn rule(report: &RuleReport, query: &str) -> impl IntoView + use<> {
     let notes = report.notes.iter().map(|note| {
         let (class, mark) = verdict_look(note.verdict);
-        let line = view! { <dd class=class><span class="mark" aria-hidden="true">{mark}</span>{sentence(note)}</dd> };
+        let line =
+            view! { <dd class=class><span class="mark" aria-hidden="true">{mark}</span>{with_code(&note.text)}</dd> };
         pointing_at(line, note.span.as_slice(), query)
     });
     view! {
@@ -50,20 +52,14 @@ fn verdict_look(verdict: Verdict) -> (&'static str, &'static str) {
     }
 }
 
-fn sentence(note: &RuleNote) -> impl IntoView + use<> {
-    let pieces = note.text.split('`').map(str::to_owned).enumerate();
-    pieces
-        .map(|(index, piece)| if index % 2 == 1 { view! { <code>{piece}</code> }.into_any() } else { piece.into_any() })
-        .collect_view()
-}
-
 /// Above the stage: why what it shows is not the join as it was written.
 #[component]
 pub fn PlannerRemarks(session: Session, #[prop(into)] on_open: Callback<()>) -> impl IntoView {
     move || {
         let run = session.run.get()?;
-        let remarks: Vec<_> =
-            surprises(run.watched.plan.as_ref()?, run.watched.join).map(|note| view! { {sentence(note)}" " }).collect();
+        let remarks: Vec<_> = surprises(run.watched.plan.as_ref()?, run.watched.join)
+            .map(|note| view! { {with_code(&note.text)}" " })
+            .collect();
         (!remarks.is_empty()).then(|| {
             view! {
                 <p class="planner-remarks">
@@ -107,5 +103,5 @@ pub fn reason_for_cost(plan: &PlanReport) -> Option<impl IntoView + use<>> {
     let reports = rules.iter().filter_map(|rule| plan.rules.iter().find(|report| report.rule == *rule));
     let (rule, note) =
         reports.flat_map(|report| report.notes.iter().filter(is_undone).map(|note| (report.rule, note))).next()?;
-    Some(view! { <b>{rule.label()}" did not help. "</b>{sentence(note)} })
+    Some(view! { <b>{rule.label()}" did not help. "</b>{with_code(&note.text)} })
 }

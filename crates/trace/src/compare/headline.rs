@@ -1,4 +1,4 @@
-//! A comparison in a sentence or two, computed from its figures.
+//! A comparison in a sentence or two, computed from its figures. Names stand between backticks.
 
 use super::{Comparison, Cost, Entry};
 use crate::units;
@@ -37,19 +37,19 @@ impl Comparison {
         let (lightest, heaviest, memory_ratio) = self.extremes(|cost| cost.peak_bytes.value);
         let memory = match memory_ratio {
             ..NOTABLE_RATIO => "They need about the same memory.".to_owned(),
-            _ => format!("{} needs {} times the memory of {}.", heaviest.name, times(memory_ratio), lightest.name),
+            _ => format!("`{}` needs {} times the memory of `{}`.", heaviest.name, times(memory_ratio), lightest.name),
         };
         let ((_, slowest, time_ratio), fastest) = (self.extremes(|cost| cost.elapsed_ms.value), self.fastest());
         let time = match fastest.len() {
             tied if tied == self.rivals().count() => "In time it is a tie.".to_owned(),
             1 => format!(
-                "{} is the fastest, and {} takes {} times as long.",
+                "{} is the fastest, and `{}` takes {} times as long.",
                 names(&fastest),
                 slowest.name,
                 times(time_ratio)
             ),
             _ => format!(
-                "{} tie for fastest, and {} takes {} times as long.",
+                "{} tie for fastest, and `{}` takes {} times as long.",
                 names(&fastest),
                 slowest.name,
                 times(time_ratio)
@@ -74,9 +74,9 @@ fn times(ratio: f64) -> String {
 fn names(entries: &[&Entry]) -> String {
     match entries {
         [] => String::new(),
-        [only] => only.name.clone(),
-        [first, second] => format!("{} and {}", first.name, second.name),
-        [first, second, third] => format!("{}, {} and {}", first.name, second.name, third.name),
-        [first, rest @ ..] => format!("{} and {} others", first.name, rest.len()),
+        [only] => format!("`{}`", only.name),
+        [first, second] => format!("`{}` and `{}`", first.name, second.name),
+        [first, second, third] => format!("`{}`, `{}` and `{}`", first.name, second.name, third.name),
+        [first, rest @ ..] => format!("`{}` and {} others", first.name, rest.len()),
     }
 }
