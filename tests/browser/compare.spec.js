@@ -8,7 +8,11 @@ async function pressAndWait(playground, name) {
   await expect(playground.page.locator('.compare')).toHaveAttribute('aria-busy', 'false');
 }
 
-test.beforeEach(({ playground }) => pressAndWait(playground, 'Compare'));
+// In 26.12 every hash join can spill, so none would fail.
+test.beforeEach(async ({ playground }) => {
+  await playground.press('24.8');
+  await pressAndWait(playground, 'Compare');
+});
 
 test('every algorithm has a row, also one that fails or is refused, and a row opens its steps', async ({ page, playground }) => {
   await expect(page.locator('.compare-headline')).toHaveText(/^\d of 8 strategies finish under a limit of .*, with the same rows$/);
