@@ -42,8 +42,10 @@ pub fn Playground() -> impl IntoView {
 
     let comparing = Comparing::new(session);
     let tab = RwSignal::new(Tab::Steps);
-    Effect::new(move || {
-        tab.set(if DATASETS[session.dataset.get()].script.is_empty() { Tab::Setup } else { Tab::Steps })
+    Effect::new(move || match (DATASETS[session.dataset.get()].script, tab.get_untracked()) {
+        ("", _) => tab.set(Tab::Setup),
+        (_, Tab::Setup) => tab.set(Tab::Steps),
+        _ => {}
     });
     Effect::new(move || {
         if session.problem.read().as_ref().is_some_and(|(problem, _)| problem.text == Text::Setup) {

@@ -100,8 +100,10 @@ impl Workbench {
             }
         }
         // A dictionary is there before a query starts, so loading it is no part of any run's time.
-        session.inspect(&request.query, statement, &overrides);
-        let text = request.query.clone();
+        // Teaching settings can change the plan too.
+let watchables = session.inspect(&request.query, statement, &overrides).unwrap_or_default().watchables;
+let watched = watched_place(request, &watchables);
+let text = request.query.clone();
         Ok(Some(Subject {
             text,
             statements,
