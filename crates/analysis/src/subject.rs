@@ -101,9 +101,9 @@ impl Workbench {
         }
         // A dictionary is there before a query starts, so loading it is no part of any run's time.
         // Teaching settings can change the plan too.
-let watchables = session.inspect(&request.query, statement, &overrides).unwrap_or_default().watchables;
-let watched = watched_place(request, &watchables);
-let text = request.query.clone();
+        let watchables = session.inspect(&request.query, statement, &overrides).unwrap_or_default().watchables;
+        let watched = watched_place(request, &watchables);
+        let text = request.query.clone();
         Ok(Some(Subject {
             text,
             statements,

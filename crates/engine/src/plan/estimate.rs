@@ -11,6 +11,7 @@ pub(crate) type Estimate = Result<u64, Unknown>;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Unknown {
     Filter,
+    FilteredResult,
     Subquery,
     Source,
     Step,
@@ -20,7 +21,8 @@ pub(crate) enum Unknown {
 impl Unknown {
     pub fn reason(self) -> &'static str {
         match self {
-            Self::Filter => "a filter on it is one that the primary index cannot narrow",
+            Self::Filter => "only an index can tell what a filter keeps, and none skips a granule there",
+            Self::FilteredResult => "nothing tells what a filter on the result of a join or a GROUP BY keeps",
             Self::Subquery => "it is filtered by a subquery that has not run yet",
             Self::Source => "a table function or a dictionary has none",
             Self::Step => "DISTINCT, UNION, LIMIT BY and ARRAY JOIN have none",
@@ -52,7 +54,12 @@ impl Plan {
             Self::Numbers { .. } | Self::Generate(_) => Err(Unknown::Source),
             Self::OneRow => Ok(1),
             Self::Filter { condition, .. } if condition.waits_for_set() => Err(Unknown::Subquery),
-            Self::Filter { input, condition, .. } => input.estimate_under(Some(condition)),
+            Self::Filter { input, condition, .. } => {
+                input.estimate_under(Some(condition)).map_err(|why| match (why, &**input) {
+                    (Unknown::Filter, Self::Aggregate { .. }) => Unknown::FilteredResult,
+                    _ => why,
+                })
+            }
             Self::Aggregate { aggregation, .. } if aggregation.is_distinct => Err(Unknown::Step),
             Self::ArrayJoin { .. } | Self::LimitBy { .. } | Self::Union(_) => Err(Unknown::Step),
             Self::Aggregate { input, aggregation } if aggregation.keys.is_empty() => {
@@ -66,7 +73,7 @@ impl Plan {
             Self::Limit { input, count, .. } => {
                 Ok(input.estimate_under(filter).map_or(*count, |rows| rows.min(*count)))
             }
-            Self::Join(_) if filter.is_some() => Err(Unknown::Filter),
+            Self::Join(_) if filter.is_some() => Err(Unknown::FilteredResult),
             Self::Join(join) => join.estimated_rows(),
         }
     }

@@ -57,7 +57,7 @@ fn why_silent(rule: Rule, settings: &Settings) -> (Verdict, String) {
         }
         Rule::SwapSides if !is_on(Rule::OrderJoins, settings) => return why_silent(Rule::OrderJoins, settings),
         _ if !is_on(rule, settings) => return (Verdict::Off, format!("`{}` switches it off.", rule.setting())),
-        Rule::RemoveUnusedJoin => "There is no join with a side that nothing reads.",
+        Rule::RemoveUnusedJoin => "There is no LEFT or RIGHT join whose other side goes unused.",
         Rule::OuterToInner => "No filter is about the filled side of an outer join.",
         Rule::AnyToSemi => "No filter is about the filled side of an ANY join.",
         Rule::FilterToKey => "WHERE has no equality between the sides of an inner join.",

@@ -42,8 +42,10 @@ impl Planner<'_> {
             Rule::AnyToSemi => join.strictness = Strictness::Semi,
             _ => join.kind = kind,
         }
-        let text =
-            format!("{quoted} drops the unmatched rows anyway, so the {written} join runs as {}.", join.kind_text());
+        let text = format!(
+            "{quoted} drops the rows with filler values anyway, so the {written} join runs as {}.",
+            join.kind_text()
+        );
         self.notes.fired(rule, condition.span, text);
         Ok(())
     }

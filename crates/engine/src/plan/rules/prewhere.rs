@@ -6,7 +6,7 @@ use super::push_down::{Condition, add_filter};
 use super::{Planner, is_on};
 use crate::error::Result;
 use crate::expr::{Expr, ExprKind};
-use crate::plan::{Plan, Scan};
+use crate::plan::{Plan, Scan, span_of};
 
 impl Planner<'_> {
     pub(super) fn move_to_prewhere(&mut self, plan: &mut Plan) -> Result<()> {
@@ -30,11 +30,6 @@ impl Planner<'_> {
                 self.notes.declined(Rule::Prewhere, span, format!("{quoted} is tested after the read: {why}."));
                 staying.push(condition);
             } else {
-                let text = format!(
-                    "{quoted} is tested first, and the rest of `{}` is read only in granules where it leaves rows.",
-                    scan.name
-                );
-                self.notes.fired(Rule::Prewhere, span, text);
                 moving.push(condition.expr);
             }
         }
@@ -42,6 +37,13 @@ impl Planner<'_> {
             return Ok(());
         }
         moving.sort_by_cached_key(|condition| rank(condition, scan));
+        let tests: Vec<_> = moving.iter().map(|condition| self.quote(condition)).collect();
+        let text = format!(
+            "The scan tests {} first, and reads the rest of `{}` only in granules where rows are left.",
+            tests.join(" and then "),
+            scan.name
+        );
+        self.notes.fired(Rule::Prewhere, span_of(&moving[0]).unwrap_or(*span), text);
         scan.prewhere = moving;
         let dropped_above = std::mem::take(dropped);
         let still_read = staying.iter().flat_map(|condition| condition.expr.columns()).collect();

@@ -35,7 +35,11 @@ impl Planner<'_> {
         };
         match verdict {
             Ok(why) => {
-                self.notes.fired(Rule::SwapSides, join.span, format!("`{left}` goes to the right side: {why}."));
+                self.notes.fired(
+                    Rule::SwapSides,
+                    join.span,
+                    format!("`{left}` goes to the right side, where the table is built: {why}."),
+                );
                 join.mirror();
                 join.is_swapped = true;
             }

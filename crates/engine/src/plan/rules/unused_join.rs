@@ -22,7 +22,8 @@ impl Planner<'_> {
     fn side_to_keep(&mut self, join: &JoinPlan, needed: &BTreeSet<ColumnId>) -> Option<Side> {
         let kept = if join.kind == JoinKind::Right { Side::Right } else { Side::Left };
         let unread = join.input(other(kept));
-        let is_a_filter = matches!(join.strictness, Strictness::Semi | Strictness::Anti);
+        let is_a_filter = !matches!(join.kind, JoinKind::Left | JoinKind::Right)
+            || matches!(join.strictness, Strictness::Semi | Strictness::Anti);
         if !is_on(Rule::RemoveUnusedJoin, &join.settings)
             || is_a_filter
             || unread.outputs.iter().any(|(id, _)| needed.contains(id))
@@ -31,11 +32,10 @@ impl Planner<'_> {
         }
         let keys: Vec<_> =
             unread.keys().iter().filter(|_| !join.has_or()).filter_map(|key| key.expr.as_column()).collect();
-        let obstacle = match (join.kind, join.strictness) {
-            (JoinKind::Inner | JoinKind::Cross | JoinKind::Full, _) => Some("the join decides which rows there are"),
+        let obstacle = match join.strictness {
             _ if join.dictionary.is_some() => Some("a join with a dictionary always runs"),
-            (_, Strictness::Asof) => Some("an ASOF join always runs"),
-            (_, Strictness::Any) => None,
+            Strictness::Asof => Some("an ASOF join always runs"),
+            Strictness::Any => None,
             _ if unread.plan.is_unique_on(&keys) => None,
             _ => Some("a key could repeat there and multiply rows. A sorting key is no proof that it does not"),
         };
@@ -44,11 +44,13 @@ impl Planner<'_> {
             self.notes.declined(
                 Rule::RemoveUnusedJoin,
                 unread.span,
-                format!("Nothing reads `{name}`, but {obstacle}."),
+                format!("No column of `{name}` is used after the join, but {obstacle}."),
             );
             return None;
         }
-        let text = format!("Nothing reads `{name}`, and it matches each row at most once, so the join is gone.");
+        let text = format!(
+            "No column of `{name}` is used after the join, and it matches each row at most once, so the join is gone."
+        );
         self.notes.fired(Rule::RemoveUnusedJoin, unread.span, text);
         Some(kept)
     }

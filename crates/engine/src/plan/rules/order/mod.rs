@@ -42,17 +42,17 @@ impl Planner<'_> {
         let caveat = if unknown.is_empty() {
             unknown
         } else {
-            format!(" With no estimate for {unknown}, it counts on one row there.")
+            format!(" The planner has no estimate for {unknown}, and assumes a single row.")
         };
         let order = search.text(graph, graph.all());
         if search.joined_sets(graph.all()) == graph.written {
             self.notes.declined(
                 Rule::OrderJoins,
                 graph.span,
-                format!("No order is expected to make fewer rows than {order}.{caveat}"),
+                format!("The written order stays, as no other is expected to make fewer rows: {order}.{caveat}"),
             );
         } else {
-            self.notes.fired(Rule::OrderJoins, graph.span, format!("The tables are joined as {order}.{caveat}"));
+            self.notes.fired(Rule::OrderJoins, graph.span, format!("The order changes: {order}.{caveat}"));
         }
     }
 

@@ -88,11 +88,17 @@ impl Search {
         halves.flat_map(|half| self.joined_sets(half).into_iter().chain([tables])).collect()
     }
 
+    /// In words, and with no sides, which are settled afterwards.
     pub fn text(&self, graph: &Graph, tables: Tables) -> String {
-        let Some(halves) = self.split(tables) else {
+        let Some(mut halves) = self.split(tables) else {
             return format!("`{}`", graph.tables[tables.trailing_zeros() as usize].name);
         };
-        let text = halves.map(|half| self.text(graph, half)).join(" ⋈ ");
-        if tables == graph.all() { text } else { format!("({text})") }
+        halves.sort_by_key(|half| half.count_ones() == 1);
+        let [first, second] = halves.map(|half| self.text(graph, half));
+        match halves.map(|half| half.count_ones() == 1) {
+            [true, _] => format!("{first} with {second}"),
+            [false, true] => format!("{first}, then {second}"),
+            [false, false] => format!("({first}) with ({second})"),
+        }
     }
 }
