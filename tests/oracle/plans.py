@@ -121,14 +121,18 @@ def compare_plans(environments: Path, command: Path, seed: int, count: int) -> N
                 tables = list(setup(random))
                 # Otherwise a plan depends on the queries before it.
                 tables += ["SET collect_hash_table_stats_during_joins = 0"] if version == NEW else []
-                queries = [f"EXPLAIN actions = 1 {query(random)}" for _ in range(min(QUERIES_PER_DATA_SET, count - start))]
+                queries = [
+                    f"EXPLAIN actions = 1 {query(random)}" for _ in range(min(QUERIES_PER_DATA_SET, count - start))
+                ]
                 answers = [each.run(tables, queries) for each in (clickhouse, Joinscope(command, version))]
                 for sql, real, ours in zip(queries, *answers, strict=True):
-                    real_facts, our_facts = ({each.error} if each.error else facts(sql, each.output) for each in (real, ours))
+                    real_facts, our_facts = (
+                        facts(sql, each.output) | ({each.error} if each.error else set()) for each in (real, ours)
+                    )
                     tally[version, "one join" if sql.count(" JOIN ") == 1 else "a chain", real_facts == our_facts] += 1
                     if real_facts != our_facts and (shown := shown + 1) <= MAX_SHOWN:
                         print(f"{sql}\n  only in ClickHouse {version}: {sorted(real_facts - our_facts)}")
                         print(f"  only in Joinscope: {sorted(our_facts - real_facts)}")
-    for version, size in sorted({key[:2] for key in tally}):
-        same, other = tally[version, size, True], tally[version, size, False]
-        print(f"{version:>5}, {size}: the same plan in {same} of {same + other}")
+    for release, size in sorted({key[:2] for key in tally}):
+        same, other = tally[release, size, True], tally[release, size, False]
+        print(f"{release:>5}, {size}: the same plan in {same} of {same + other}")

@@ -26,7 +26,9 @@ def record(environments: Path, script: Path) -> Path:
         answers = clickhouse.run(["SET max_threads = 1"], asked)
     expected = script.with_suffix(".expected.jsonl")
     # Joinscope words an EXPLAIN in its own way.
-    outputs = [None if sql.upper().startswith("EXPLAIN") else each.output for sql, each in zip(asked, answers, strict=True)]
+    outputs = [
+        None if sql.upper().startswith("EXPLAIN") else each.output for sql, each in zip(asked, answers, strict=True)
+    ]
     lines = [json.dumps({"output": output, "error": each.error}) for output, each in zip(outputs, answers, strict=True)]
     expected.write_text("".join(f"{line}\n" for line in lines))
     return expected

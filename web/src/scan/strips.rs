@@ -16,8 +16,7 @@ pub fn strips(scan: &ScanReport) -> impl IntoView + use<> {
     let parts = scan
         .parts
         .iter()
-        .cloned()
-        .map(|(name, granules)| view! { <span style=grow(granules) title=name.clone()>{name.clone()}</span> });
+        .map(|(name, granules)| view! { <span style=grow(*granules) title=name.clone()>{name.clone()}</span> });
     let rows = scan.columns.iter().map(|column| row(scan, column)).collect_view();
     let tile_percent = 100.0 * scan.granules_per_tile as f64 / scan.granules.max(1) as f64;
     view! {
@@ -40,7 +39,7 @@ fn row(scan: &ScanReport, column: &ColumnRead) -> impl IntoView + use<> {
     let fates: Vec<_> =
         (0..column.granules_read.len()).map(|tile| (scan.fate(column, tile), scan.granules_in(tile))).collect();
     let runs = fates.chunk_by(|a, b| a == b).map(|run| {
-        let ((fate, tile_granules), granules) = (run[0], run.len() * run[0].1);
+        let (fate, granules) = (run[0].0, run.len() * run[0].1);
         let share = if let Fate::Read(read) = fate { read } else { 0 };
         let title = format!("{}: {}", units::count_of(granules as u64, "granule"), meaning(scan, fate));
         view! { <span class=class(fate) style=format!("{}; --share: {}%", grow(granules), share.max(12)) title=title></span> }
