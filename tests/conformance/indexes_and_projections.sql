@@ -53,3 +53,12 @@ SELECT intDiv(b, 10) % 2 AS odd, count(), avg(v) FROM t WHERE s > '2' GROUP BY o
 SELECT count(), uniqExact(b) FROM t WHERE s = 'none';
 SELECT s, sum(v) FROM t GROUP BY s;
 SELECT max(a) FROM t WHERE b = 3;
+-- A merging engine takes a projection only if it says what a merge does to it.
+CREATE TABLE latest (k UInt8, v UInt8, PROJECTION by_v (SELECT * ORDER BY v)) ENGINE = ReplacingMergeTree ORDER BY k;
+CREATE TABLE sums (k UInt8, v UInt8) ENGINE = SummingMergeTree ORDER BY k SETTINGS deduplicate_merge_projection_mode = 'throw';
+ALTER TABLE sums ADD PROJECTION by_v (SELECT * ORDER BY v);
+CREATE TABLE rebuilt (k UInt8, v UInt8, PROJECTION by_v (SELECT * ORDER BY v)) ENGINE = ReplacingMergeTree ORDER BY k SETTINGS deduplicate_merge_projection_mode = 'rebuild';
+INSERT INTO rebuilt VALUES (1, 1), (2, 1);
+INSERT INTO rebuilt VALUES (1, 2);
+OPTIMIZE TABLE rebuilt FINAL;
+SELECT k FROM rebuilt WHERE v = 1;

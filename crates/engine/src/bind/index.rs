@@ -195,6 +195,11 @@ fn check_hashable(data_type: &DataType) -> Result<()> {
 }
 
 fn check_takes_projection(table: &Table) -> Result<()> {
+    if table.merging.is_some() && !table.derived.has_merge_mode {
+        let message = "A merge that collapses rows would leave a projection out of date. \
+                       Create the table with SETTINGS deduplicate_merge_projection_mode = 'rebuild'";
+        return Err(ErrorCode::SupportIsDisabled.because(message));
+    }
     if table.derived.projections.len() >= MAX_PROJECTIONS {
         return Err(ErrorCode::LimitExceeded.because(format!("A table can have {MAX_PROJECTIONS} projections")));
     }

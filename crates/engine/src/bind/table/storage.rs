@@ -58,6 +58,9 @@ impl<'a> Binder<'a> {
             let rows = value.parse::<u32>().ok().filter(|&rows| rows > 0).ok_or_else(|| wrong().at(*span))?;
             table.granule_rows = rows as usize;
         }
+        if let Some(mode) = setting(storage, "deduplicate_merge_projection_mode") {
+            table.derived.has_merge_mode = mode.value != "throw";
+        }
         let is_for_queries =
             |setting: &&Setting| self.settings.listed().iter().any(|(name, _)| *name == setting.name.name);
         if let Some(Setting { name, .. }) =

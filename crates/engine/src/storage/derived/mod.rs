@@ -26,6 +26,8 @@ use crate::plan::Granules;
 pub(crate) struct Derived {
     pub indexes: Vec<Rc<SkipIndex>>,
     pub projections: Vec<Rc<Projection>>,
+    /// Whether the table says what a merge that collapses rows does to its projections.
+    pub has_merge_mode: bool,
 }
 
 /// A part lacks what was declared after it was written, until that is materialized.
