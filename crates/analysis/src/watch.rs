@@ -18,12 +18,20 @@ const ROWS_ZOOM_PAIRS: u64 = 20_000;
 impl Workbench {
     /// `announce` hears what is about to take time.
     pub async fn watch(&self, request: &Watch, host: Rc<dyn Host>, announce: &dyn Fn(String)) -> Watched {
-        let subject = match self.subject(request, host, announce).await {
+        let mut subject = match self.subject(request, host, announce).await {
             Ok(Some(subject)) => subject,
             nothing => return Watched { problem: nothing.err(), ..Watched::default() },
         };
+        announce("Timing the query".to_owned());
+        let mut rows = FirstRows::default();
+        let outcome = subject.run(None, &mut rows).await;
+        // The view that failed matters more than those before it.
+        if let Some(first) = outcome.failed_view.filter(|_| request.join.is_none()) {
+            let failed = subject.watchables.get(first..).and_then(Watchable::most_telling);
+            subject.watched = failed.map_or(subject.watched, |place| first + place);
+        }
         let mut watched = before_the_run(&subject);
-        let error = study(&subject, &mut watched, announce).await;
+        let error = study(&subject, (outcome, rows), &mut watched, announce).await;
         Watched { problem: error.map(|error| problem(error, Text::Query, &request.query)), ..watched }
     }
 }
@@ -49,11 +57,13 @@ fn before_the_run(subject: &Subject) -> Watched {
     }
 }
 
-async fn study(subject: &Subject, watched: &mut Watched, announce: &dyn Fn(String)) -> Option<Error> {
-    announce("Timing the query".to_owned());
-    let mut rows = FirstRows::default();
-    let Outcome { error, columns, mut stats, watchables, notices, plan, written, .. } =
-        subject.run(None, &mut rows).await;
+async fn study(
+    subject: &Subject,
+    (first_run, mut rows): (Outcome, FirstRows),
+    watched: &mut Watched,
+    announce: &dyn Fn(String),
+) -> Option<Error> {
+    let Outcome { error, columns, mut stats, watchables, notices, plan, written, .. } = first_run;
     (watched.notices, watched.plan) = (notices, plan);
     if columns.is_empty() && written.is_empty() && watched.plan.is_none() {
         return error;

@@ -36,6 +36,21 @@ fn the_join_fails_under_a_limit_that_the_dictionary_meets() {
 }
 
 #[test]
+fn of_two_views_the_one_that_failed_is_shown() {
+    let setup = "CREATE TABLE s (k UInt64) ENGINE = MergeTree ORDER BY k;
+        CREATE TABLE t AS s;
+        CREATE TABLE small ENGINE = Memory AS SELECT number AS k FROM numbers(2);
+        CREATE TABLE large ENGINE = Memory AS SELECT number AS k FROM numbers(50);
+        CREATE MATERIALIZED VIEW first TO t AS SELECT k FROM s JOIN small USING k;
+        CREATE MATERIALIZED VIEW second TO t AS SELECT k FROM s JOIN large USING k;";
+    let query = "INSERT INTO s SETTINGS max_rows_in_join = 10 VALUES (1)";
+    let watch = Watch { setup: setup.to_owned(), query: query.to_owned(), version: Version::V24_8, ..Watch::default() };
+    let watched = futures::executor::block_on(Workbench::default().watch(&watch, Rc::new(PlainHost), &|_| {}));
+    assert_eq!(watched.problem.unwrap().error, "SET_SIZE_LIMIT_EXCEEDED");
+    assert!(watched.joins[watched.join].ends_with(" in second"), "{:?}", watched.joins);
+}
+
+#[test]
 fn named_inserts_go_before_a_query_that_reads_what_they_wrote() {
     let script = "CREATE MATERIALIZED VIEW v TO t AS SELECT k FROM s;
 -- name: one
