@@ -62,3 +62,15 @@ INSERT INTO rebuilt VALUES (1, 1), (2, 1);
 INSERT INTO rebuilt VALUES (1, 2);
 OPTIMIZE TABLE rebuilt FINAL;
 SELECT k FROM rebuilt WHERE v = 1;
+-- The settings that prove an index is used.
+SET force_optimize_projection = 0;
+CREATE TABLE forced (k UInt32, day UInt8, v UInt32, INDEX by_v v TYPE minmax GRANULARITY 1) ENGINE = MergeTree PARTITION BY day ORDER BY k;
+INSERT INTO forced SELECT number, number % 2, number FROM numbers(10);
+SELECT sum(k) FROM forced WHERE v = 3 SETTINGS force_data_skipping_indices = 'by_v';
+SELECT sum(k) FROM forced WHERE k = 3 SETTINGS force_data_skipping_indices = 'by_v';
+SELECT sum(k) FROM forced WHERE v = 3 SETTINGS force_data_skipping_indices = 'by_v, other';
+SELECT sum(k) FROM forced SETTINGS force_data_skipping_indices = 'by_v';
+SELECT sum(k) FROM forced WHERE v = 3 SETTINGS force_data_skipping_indices = 'by_v', use_skip_indexes = 0;
+SELECT sum(k) FROM forced WHERE day = 1 SETTINGS force_index_by_date = 1;
+SELECT sum(k) FROM forced WHERE k = 1 SETTINGS force_index_by_date = 1;
+SELECT sum(k) FROM rebuilt SETTINGS force_index_by_date = 1;

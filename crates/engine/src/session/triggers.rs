@@ -68,14 +68,18 @@ impl Survey {
         Self { watchables: own.map(|plan| plan.watchables.clone()).unwrap_or_default(), ..Self::default() }
     }
 
-    /// A view whose target has been dropped is passed over.
     pub fn triggers(&mut self, source: &TableName, settings: &Settings, scope: Scope) -> Result<Vec<Trigger>> {
         let (catalog, mut triggers) = (scope.catalog, Vec::new());
         for (_, name, object) in catalog.objects() {
             let Object::View(view @ View { feed: Some(feed), .. }) = object else { continue };
             let is_fed = feed.source.as_ref().is_some_and(|own| catalog.place(own) == catalog.place(source));
-            if !is_fed || catalog.find(&feed.target).is_none() {
+            let has_target = catalog.find(&feed.target).is_some();
+            if !is_fed || (!has_target && settings.ignore_materialized_views_with_dropped_target_table) {
                 continue;
+            }
+            if !has_target {
+                let message = format!("The materialized view {name} writes to {}, which is gone", feed.target.name);
+                return Err(ErrorCode::UnknownTable.because(message));
             }
             self.count += 1;
             if self.depth == MAX_CHAIN || self.count > MAX_TRIGGERS {

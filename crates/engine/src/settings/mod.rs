@@ -10,7 +10,7 @@ use hashbrown::HashMap;
 use joinscope_trace::Version;
 pub use teaching::describe_teaching_setting;
 pub(crate) use value::{AlgorithmList, DefaultStrictness, LayoutChoice, OverflowMode, Switch};
-use value::{Positive, SettingValue, Threads};
+use value::{Names, Positive, SettingValue, Threads};
 
 use crate::error::{ErrorCode, Result};
 use crate::profile::Profile;
@@ -115,6 +115,8 @@ settings! {
         use_skip_indexes_if_final_exact_mode: bool = false,
         use_skip_indexes_for_disjunctions: bool = false,
         force_primary_key: bool = false,
+        force_index_by_date: bool = false,
+        force_data_skipping_indices: Names = Names(Vec::new()),
         max_rows_to_read: u64 = 0,
         read_overflow_mode: OverflowMode = OverflowMode::Throw,
         optimize_trivial_count_query: bool = true,
@@ -161,6 +163,7 @@ settings! {
         optimize_on_insert: bool = true,
         do_not_merge_across_partitions_select_final: bool = false,
         materialized_views_ignore_errors: bool = false,
+        ignore_materialized_views_with_dropped_target_table: bool = false,
         max_partitions_per_insert_block: u64 = 100,
         create_table_empty_primary_key_by_default: bool = false,
         prefer_column_name_to_alias: bool = false,

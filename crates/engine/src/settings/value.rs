@@ -54,6 +54,21 @@ impl SettingValue for bool {
     }
 }
 
+/// As in `'by_day, by_user'`.
+#[derive(Clone, Debug)]
+pub(crate) struct Names(pub Vec<String>);
+
+impl SettingValue for Names {
+    fn parse(text: &str) -> Result<Self> {
+        let names = text.split(',').map(|name| name.trim().trim_matches(['`', '"']));
+        Ok(Self(names.filter(|name| !name.is_empty()).map(str::to_owned).collect()))
+    }
+
+    fn text(&self) -> String {
+        self.0.join(",")
+    }
+}
+
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Positive(pub u64);
 

@@ -4,7 +4,7 @@ use joinscope_trace::plan::Rule;
 use joinscope_trace::units;
 
 use super::Planner;
-use crate::error::{ErrorCode, Result};
+use crate::error::{At, ErrorCode, Result};
 use crate::expr::Expr;
 use crate::plan::index::{Allowed, Index, Question, Tally};
 use crate::plan::{ColumnNames, Plan, Scan, span_of};
@@ -35,19 +35,14 @@ impl Planner<'_> {
 
     pub(super) fn note_indexes(&mut self, scan: &Scan) -> Result<()> {
         let indexes = scan.indexes(&scan.filter)?;
-        let primary = indexes.questions.iter().find(|question| matches!(question.index, Index::Primary));
-        if self.settings.force_primary_key && !scan.is_only_counted && primary.is_some_and(|it| !it.is_useful()) {
-            let key = ColumnNames::of_table(&scan.table).list(scan.table.primary_key());
-            let message =
-                format!("No filter uses the primary key ({key}) of {}, and force_primary_key is set", scan.name);
-            return Err(ErrorCode::IndexNotUsed.because(message).at(scan.span));
+        if !scan.is_only_counted {
+            self.check_forced(scan, &indexes.questions).at(scan.span)?;
         }
         if indexes.filter.iter().all(Expr::is_runtime_filter) || scan.table.parts.is_empty() {
             return Ok(());
         }
         let (tallies, names) = (indexes.tallies()?, ColumnNames::of_table(&scan.table));
         let teller = Teller { scan, filter: &indexes.filter, names };
-        let is_partition = |question: &Question| matches!(question.index, Index::MinMax | Index::Partition);
         let mut asked = 0;
         for questions in indexes.questions.chunk_by(|first, second| is_partition(first) && is_partition(second)) {
             let counts = [tallies[asked], tallies[asked + questions.len()]];
@@ -65,6 +60,37 @@ impl Planner<'_> {
         }
         Ok(())
     }
+
+    /// The `force_` settings make an error of an index that no filter can use.
+    fn check_forced(&self, Scan { table, name, .. }: &Scan, questions: &[Question]) -> Result<()> {
+        let unused = |index: String, setting: &str| {
+            Err(ErrorCode::IndexNotUsed.because(format!("No filter uses {index} of {name}, and {setting} is set")))
+        };
+        let (useful, names) = (|| questions.iter().filter(|it| it.is_useful()), ColumnNames::of_table(table));
+        let is_primary = |question: &Question| matches!(question.index, Index::Primary);
+        if self.settings.force_primary_key && questions.iter().any(is_primary) && !useful().any(is_primary) {
+            return unused(format!("the primary key ({})", names.list(table.primary_key())), "force_primary_key");
+        }
+        if self.settings.force_index_by_date && !table.partition_key.is_empty() && !useful().any(is_partition) {
+            return unused(format!("the partition key ({})", names.list(&table.partition_key)), "force_index_by_date");
+        }
+        let is_used =
+            |name: &&String| useful().any(|it| matches!(it.index, Index::Skip(index) if index.name == **name));
+        // ClickHouse may well use a type that is not modelled.
+        let is_unknown = |name: &&String| {
+            table.derived.indexes.iter().any(|it| it.name == **name && matches!(it.kind, SkipKind::NotModelled))
+        };
+        match self.settings.force_data_skipping_indices.0.iter().find(|name| !is_used(name) && !is_unknown(name)) {
+            Some(index) if table.is_merge_tree && !table.parts.is_empty() && self.settings.use_skip_indexes => {
+                unused(format!("the index {index}"), "force_data_skipping_indices")
+            }
+            _ => Ok(()),
+        }
+    }
+}
+
+fn is_partition(question: &Question) -> bool {
+    matches!(question.index, Index::MinMax | Index::Partition)
 }
 
 pub(super) fn show_filter_to_indexes(plan: &mut Plan) {
