@@ -161,3 +161,17 @@ fn a_size_that_cannot_be_found_is_refused() {
         "{estimates:?}"
     );
 }
+
+#[test]
+fn a_filter_keeps_its_fixed_rows_though_the_plan_turns_between_samples() {
+    let setup = "SET param_users = 10000, param_events = 100000;
+        CREATE TABLE users (id UInt32, name String) ENGINE = MergeTree ORDER BY id;
+        CREATE TABLE events (second UInt32, user UInt32) ENGINE = MergeTree ORDER BY second;
+        INSERT INTO users SELECT number, toString(number) FROM numbers({users:UInt64});
+        INSERT INTO events SELECT intDiv(number, 10), intHash64(number) % {users:UInt64} FROM numbers({events:UInt64});";
+    let query = "SELECT max(name) FROM users JOIN events ON user = id WHERE second < 3000";
+    for version in VERSIONS {
+        let sizes = [("users", 100_000_000), ("events", 1_000_000_000)];
+        assert_eq!(estimate(&request(version, setup, &sizes, &[query]))[0].joins[0].right_rows, 30_000, "{version}");
+    }
+}

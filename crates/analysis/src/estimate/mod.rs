@@ -8,7 +8,7 @@ mod study;
 
 use std::rc::Rc;
 
-use joinscope_engine::{Error, Host, Result};
+use joinscope_engine::{Error, ErrorCode, Host, Result};
 use joinscope_sql::Script;
 use joinscope_sql::ast::Statement;
 use joinscope_trace::estimate::{Estimate, EstimateQuery, EstimateRequest, Failure};
@@ -126,8 +126,8 @@ impl Study<'_> {
         let written = self.sizes.clone();
         let leading = written.iter().filter(|(_, role, _)| *role == Role::Rows).map(|(.., value)| *value).max();
         let leading = leading.filter(|&leading| leading > 0).ok_or_else(|| {
-            Error::unsupported(
-                "another size for a script that makes no rows from a parameter or from a number of 1,000 or more",
+            ErrorCode::NotImplemented.because(
+                "This script has a fixed size. To scale it, fill a table from numbers(N), where N is a parameter or 1,000 or more",
             )
         })? as f64;
         let scaled = |factor: f64| {

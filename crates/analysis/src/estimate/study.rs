@@ -193,6 +193,17 @@ impl Study<'_> {
                 Err(error) => failure = Some(error),
             }
         }
+        // Steps can be followed only between samples with one plan. A filter that keeps a fixed number of rows keeps a
+        // falling share, which can turn the planner's choice, so one more is taken on this side of the turn.
+        if let [.., (_, below), (top, largest)] = &samples[..]
+            && let further = top * 2
+            && !largest.has_plan_of(below)
+            && further <= ladder.leading
+            && let Ok(sample) = self.sample(ladder, &ladder.point(further), &full_rows).await
+            && sample.has_plan_of(largest)
+        {
+            samples.push((further, sample));
+        }
         if reach.has_full_size
             && (samples.len() < 2 || trend.at(ladder.leading) * Self::sideways(ladder) <= QUERY_EFFORT)
         {

@@ -117,7 +117,7 @@ impl Sample {
         self.effort
     }
 
-    pub(super) fn has_plan_of(&self, other: &Self) -> bool {
+    pub fn has_plan_of(&self, other: &Self) -> bool {
         self.steps
             .iter()
             .map(|step| (step.kind, &step.tables))
