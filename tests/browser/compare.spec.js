@@ -15,7 +15,7 @@ test.beforeEach(async ({ playground }) => {
 });
 
 test('every algorithm has a row, also one that fails or is refused, and a row opens its steps', async ({ page, playground }) => {
-  await expect(page.locator('.compare-headline')).toHaveText(/^\d of 8 strategies finish under a limit of .*, with the same rows$/);
+  await expect(page.locator('.compare-headline')).toHaveText(/^\d of 8 strategies finish \(\d peaks? above the limit of .*\), with the same rows$/);
   await expect(row(page, 'hash')).toContainText('MEMORY_LIMIT_EXCEEDED');
   await expect(row(page, 'direct')).toContainText('NOT_IMPLEMENTED');
   await expect(row(page, 'grace_hash')).toContainText(/in \d+ buckets/);

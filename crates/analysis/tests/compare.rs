@@ -41,7 +41,10 @@ fn failures_and_refusals_keep_their_rows() {
     assert_eq!(error_of("hash"), (Some("MEMORY_LIMIT_EXCEEDED"), false));
     assert_eq!(error_of("grace_hash"), (None, false));
     assert_eq!(error_of("direct"), (Some("NOT_IMPLEMENTED"), true));
-    assert_eq!(comparison.headline(), "4 of 8 strategies finish under a limit of 1.46 KiB, with the same rows");
+    assert_eq!(
+        comparison.headline(),
+        "4 of 8 strategies finish (2 peak above the limit of 1.46 KiB), with the same rows"
+    );
 }
 
 #[test]

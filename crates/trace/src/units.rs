@@ -28,7 +28,9 @@ pub fn duration(ms: f64) -> String {
     match ms {
         ..1.0 => format!("{} µs", three_digits(ms * 1000.0)),
         ..1000.0 => format!("{} ms", three_digits(ms)),
-        _ => format!("{} s", three_digits(ms / 1000.0)),
+        ..120_000.0 => format!("{} s", three_digits(ms / 1000.0)),
+        ..7_200_000.0 => format!("{} min", three_digits(ms / 60_000.0)),
+        _ => format!("{} h", three_digits(ms / 3_600_000.0)),
     }
 }
 
@@ -49,7 +51,7 @@ mod tests {
     fn keeps_three_digits_and_drops_trailing_zeros() {
         assert_eq!([0, 1023, 1024, 1536, 20_971_520].map(bytes), ["0 B", "1023 B", "1 KiB", "1.5 KiB", "20 MiB"]);
         assert_eq!(bytes(u64::MAX), "16 EiB");
-        assert_eq!([0.031, 12.54, 2500.0].map(duration), ["31 µs", "12.5 ms", "2.5 s"]);
+        assert_eq!([0.031, 12.54, 2500.0, 9e5, 9e6].map(duration), ["31 µs", "12.5 ms", "2.5 s", "15 min", "2.5 h"]);
     }
 
     #[test]

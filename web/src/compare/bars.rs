@@ -57,7 +57,7 @@ fn row(comparison: &Comparison, entry: &Entry, scale: &Scale, on_open: Callback<
         <tr class:failed=entry.failure.is_some() class:refused=entry.is_refused()>
             <th scope="row">
                 <button title="Show its steps" on:click=move |_| on_open.run(watch.clone())>{entry.name.clone()}</button>
-                {other_rows.map(|result| view! { <em class="limit">{format!("≠ other rows ({})", units::count(result.rows))}</em> })}
+                {other_rows.map(|result| view! { <em class="limit">{format!("≠ another result, of {}", units::count_of(result.rows, "row"))}</em> })}
                 <small>{entry.note.clone()}</small>
             </th>
             {memory}

@@ -8,6 +8,7 @@ mod strategies;
 use std::rc::Rc;
 
 use joinscope_engine::{Host, Outcome};
+use joinscope_trace::Algorithm;
 use joinscope_trace::compare::{Compare, Comparison, Contest, Cost, Entry};
 use joinscope_trace::estimate::{Failure, Figure};
 use joinscope_trace::protocol::{Problem, Text, Watch};
@@ -24,7 +25,7 @@ const PATIENCE_MS: f64 = 1000.0;
 impl Workbench {
     /// `announce` hears what is about to take time.
     pub async fn compare(&self, request: &Compare, host: Rc<dyn Host>, announce: &dyn Fn(String)) -> Comparison {
-        let compared = self.measure(request, host, announce).await;
+        let compared = self.measure(request, host, announce).await.and_then(unless_all_refused_alike);
         compared.unwrap_or_else(|problem| Comparison { problem: Some(problem), ..Comparison::default() })
     }
 
@@ -80,8 +81,30 @@ impl Workbench {
     }
 }
 
+/// A fault that stops every strategy is the script's, and is said once.
+fn unless_all_refused_alike(comparison: Comparison) -> Result<Comparison, Problem> {
+    match &comparison.entries[..] {
+        [Entry { failure: Some(failure), .. }, _, ..]
+            if comparison.entries.iter().all(|entry| entry.is_refused() && entry.failure.as_ref() == Some(failure)) =>
+        {
+            let Failure { error, message } = failure.clone();
+            Err(Problem { error, message, text: Text::Query, range: None })
+        }
+        _ => Ok(comparison),
+    }
+}
+
 fn refused(Strategy { name, watch }: Strategy, failure: Failure) -> Entry {
-    Entry { name, note: String::new(), watch, failure: Some(failure), result: None, cost: None, caveats: Vec::new() }
+    Entry {
+        name,
+        note: String::new(),
+        watch,
+        failure: Some(failure),
+        result: None,
+        cost: None,
+        uses_dictionary: false,
+        caveats: Vec::new(),
+    }
 }
 
 /// It also warms up whatever the timed runs will use.
@@ -103,7 +126,8 @@ async fn first_run(strategy: Strategy, subject: &Subject, contest: &Contest) -> 
         }
         failure => {
             let (Strategy { name, watch }, result) = (strategy, failure.is_none().then_some(rows.0));
-            Entry { name, note, watch, failure, result, cost: Some(cost), caveats: notices }
+            let uses_dictionary = watchables.values().any(|each| each.algorithm == Algorithm::Direct);
+            Entry { name, note, watch, failure, result, cost: Some(cost), uses_dictionary, caveats: notices }
         }
     }
 }

@@ -6,7 +6,7 @@ use joinscope_engine::Host;
 use joinscope_trace::compare::{Comparison, Cost, Entry, Scale};
 use joinscope_trace::estimate::{Estimate, EstimateQuery, EstimateRequest};
 use joinscope_trace::protocol::{Problem, Values};
-use joinscope_trace::units;
+use joinscope_trace::{JoinStats, units};
 
 use crate::Workbench;
 
@@ -51,11 +51,20 @@ fn replace_figures(entry: &mut Entry, estimate: Estimate) {
         estimate;
     let [rows_read, bytes_read, spilled_bytes] =
         [rows_read, bytes_read, spilled_bytes].map(|figure| figure.value as u64);
-    if let Some(join) = joins.iter().find(|join| join.buckets > 1) {
-        entry.note = format!("as {}, in about {}", join.algorithm, units::count_of(join.buckets.into(), "bucket"));
-    }
+    // What the small run did may not hold at this size.
+    let largest = joins.iter().max_by_key(|join| (join.buckets, join.join_bytes));
+    entry.note = largest.map(|join| note(entry, join)).unwrap_or_default();
     entry.cost = Some(Cost { peak_bytes, elapsed_ms, rows_read, bytes_read, spilled_bytes })
         .filter(|_| failure.is_none() || peak_bytes.value > 0.0);
     entry.failure = failure;
     entry.caveats.extend(caveats);
+}
+
+fn note(entry: &Entry, join: &JoinStats) -> String {
+    let phrases = [
+        (Some(join.algorithm) != entry.watch.algorithm).then(|| format!("runs as {}", join.algorithm)),
+        (join.right_rows > 0).then(|| format!("about {}", units::count_of(join.right_rows, "right row"))),
+        (join.buckets > 1).then(|| format!("in about {}", units::count_of(join.buckets.into(), "bucket"))),
+    ];
+    phrases.into_iter().flatten().collect::<Vec<_>>().join(", ")
 }

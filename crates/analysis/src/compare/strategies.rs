@@ -58,6 +58,7 @@ pub(super) fn note(contest: &Contest, asked: Option<Algorithm>, outcome: &Outcom
         (Contest::Algorithms, Some(join)) => {
             phrases.extend(phrases.is_empty().then(|| way_of(join.algorithm).to_owned()))
         }
+        _ if outcome.error.is_some() && outcome.stats.joins.is_empty() => {}
         _ => phrases
             .extend(plan.and_then(|plan| Some(format!("most goes to {}", plan.nodes[plan.costliest()?].title())))),
     }

@@ -15,8 +15,7 @@ impl Comparison {
             let verb = if others.len() == 1 { "returns" } else { "return" };
             return format!("The results differ: {} {verb} other rows than the rest", names(&others));
         }
-        let under =
-            self.limit_bytes.map(|bytes| format!(" under a limit of {}", units::bytes(bytes))).unwrap_or_default();
+        let under = self.limit_bytes.map(|bytes| self.under_limit(bytes)).unwrap_or_default();
         let are_checked = self.rivals().all(|(entry, _)| entry.result.is_some());
         let agreement = if are_checked { ", with the same rows" } else { "" };
         match finished {
@@ -29,6 +28,16 @@ impl Comparison {
         }
     }
 
+    /// The limit tells a strategy when to spill, so to finish is not yet to fit.
+    fn under_limit(&self, bytes: u64) -> String {
+        let over = self.entries.iter().filter_map(Entry::finished).filter(|cost| cost.peak_bytes.value > bytes as f64);
+        match (over.count(), units::bytes(bytes)) {
+            (0, limit) => format!(" under a limit of {limit}"),
+            (1, limit) => format!(" (1 peaks above the limit of {limit})"),
+            (count, limit) => format!(" ({count} peak above the limit of {limit})"),
+        }
+    }
+
     /// Which is the lightest and which the fastest. Empty with fewer than two to rank.
     pub fn verdict(&self) -> String {
         if self.rivals().count() < 2 {
@@ -37,7 +46,17 @@ impl Comparison {
         let (lightest, heaviest, memory_ratio) = self.extremes(|cost| cost.peak_bytes.value);
         let memory = match memory_ratio {
             ..NOTABLE_RATIO => "They need about the same memory.".to_owned(),
-            _ => format!("`{}` needs {} times the memory of `{}`.", heaviest.name, times(memory_ratio), lightest.name),
+            _ => format!(
+                "`{}` needs {} times the memory of `{}`{}.",
+                heaviest.name,
+                times(memory_ratio),
+                lightest.name,
+                if lightest.uses_dictionary {
+                    ", not counting the dictionary that the server holds for it"
+                } else {
+                    ""
+                }
+            ),
         };
         let ((_, slowest, time_ratio), fastest) = (self.extremes(|cost| cost.elapsed_ms.value), self.fastest());
         let time = match fastest.len() {

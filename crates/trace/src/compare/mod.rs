@@ -11,6 +11,8 @@ use crate::protocol::{NamedQuery, Problem, Values, Watch};
 
 /// Times that are closer than this share count as the same, however steady they are.
 const LEAST_DIFFERENCE: f64 = 0.05;
+/// Estimates are checked to order times that are this many times apart.
+const LEAST_ESTIMATED_RATIO: f64 = 1.5;
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Compare {
@@ -74,6 +76,8 @@ pub struct Entry {
     pub result: Option<Digest>,
     /// `None` if it never started.
     pub cost: Option<Cost>,
+    /// The server holds a dictionary, so it is in no query's peak.
+    pub uses_dictionary: bool,
     /// Where its figures may differ from ClickHouse's.
     pub caveats: Vec<String>,
 }
@@ -130,7 +134,11 @@ impl Comparison {
         let mut rivals: Vec<_> = self.rivals().map(|(entry, cost)| (entry, cost.elapsed_ms)).collect();
         rivals.sort_by(|a, b| a.1.value.total_cmp(&b.1.value));
         let Some(&(_, best)) = rivals.first() else { return Vec::new() };
-        let ties = |time: &Figure| time.low <= best.high || time.value <= best.value * (1.0 + LEAST_DIFFERENCE);
+        // Much of an estimate's error is the machine's, which all the strategies share.
+        let ties = |time: &Figure| match self.estimated_rows {
+            Some(_) => time.value <= best.value * LEAST_ESTIMATED_RATIO,
+            None => time.low <= best.high || time.value <= best.value * (1.0 + LEAST_DIFFERENCE),
+        };
         rivals.into_iter().filter(|(_, time)| ties(time)).map(|(entry, _)| entry).collect()
     }
 }
