@@ -1,8 +1,8 @@
 //! Which algorithm runs a join: the first in `join_algorithm` that can.
 
 use joinscope_sql::ast::{JoinKind, Strictness};
+use joinscope_trace::Algorithm;
 use joinscope_trace::protocol::Refusal;
-use joinscope_trace::{Algorithm, Side};
 
 use super::limits::{budget_setting, spill_threshold};
 use super::support::{check_algorithm, check_join, merge_join_claims};
@@ -132,7 +132,7 @@ fn wrong_answers(plan: &JoinPlan, settings: &Settings) -> impl Iterator<Item = S
         ),
         (WrongAnswer::SignedZeroKeys, !is_merge && has_key(DataType::is_float)),
         (WrongAnswer::GraceOutputLimit, algorithm == Algorithm::GraceHash && cuts_output),
-        (WrongAnswer::OuterUsingKey, plan.is_using && plan.keeps_unmatched(Side::Right)),
+        (WrongAnswer::OuterUsingKey, plan.is_using && matches!(plan.written_kind, JoinKind::Right | JoinKind::Full)),
         (WrongAnswer::RightJoinWithOr, plan.has_or() && kind == JoinKind::Right && strictness != Strictness::All),
         (WrongAnswer::ResidualIgnored, plan.residual.is_some() && !plan.has_or() && has_earlier_choice),
         (

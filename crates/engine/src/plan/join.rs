@@ -32,6 +32,8 @@ pub(crate) struct JoinPlan {
     pub residual: Option<Expr>,
     pub asof: Option<AsofInequality>,
     pub is_using: bool,
+    /// The planner can make an inner join of an outer one.
+    pub written_kind: JoinKind,
     pub is_global: bool,
     /// Whether the planner has exchanged the sides.
     pub is_swapped: bool,
@@ -104,6 +106,7 @@ impl JoinPlan {
             residual: None,
             asof: None,
             is_using: false,
+            written_kind: kind,
             is_global: false,
             is_swapped: false,
             runtime_filters: Vec::new(),
