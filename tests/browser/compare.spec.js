@@ -30,7 +30,7 @@ test('queries with other rows are called out, and those with the same rows are r
   await expect(page.getByRole('alert')).toContainText('The results differ');
 
   await playground.choose('Dataset', 'Parents and children, with tags');
-  await playground.set('Parents', 1000);
+  await playground.set('Parents', 3000);
   for (const name of ['both sides columns', 'right side shrunk', 'both sides shrunk']) await page.getByRole('checkbox', { name }).uncheck();
   await expect(page.locator('.compare-headline')).toHaveText('All 5 strategies finish, with the same rows');
   await expect(page.locator('.compare-verdict')).toContainText(/^child on the right needs [\d.,]+ times the memory/);
