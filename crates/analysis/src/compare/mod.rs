@@ -102,7 +102,7 @@ fn refused(Strategy { name, watch }: Strategy, failure: Failure) -> Entry {
         failure: Some(failure),
         result: None,
         cost: None,
-        uses_dictionary: false,
+        looks_keys_up: false,
         caveats: Vec::new(),
     }
 }
@@ -126,8 +126,8 @@ async fn first_run(strategy: Strategy, subject: &Subject, contest: &Contest) -> 
         }
         failure => {
             let (Strategy { name, watch }, result) = (strategy, failure.is_none().then_some(rows.0));
-            let uses_dictionary = watchables.values().any(|each| each.algorithm == Algorithm::Direct);
-            Entry { name, note, watch, failure, result, cost: Some(cost), uses_dictionary, caveats: notices }
+            let looks_keys_up = watchables.values().any(|each| each.algorithm == Algorithm::Direct);
+            Entry { name, note, watch, failure, result, cost: Some(cost), looks_keys_up, caveats: notices }
         }
     }
 }

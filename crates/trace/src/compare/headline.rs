@@ -51,11 +51,7 @@ impl Comparison {
                 heaviest.name,
                 times(memory_ratio),
                 lightest.name,
-                if lightest.uses_dictionary {
-                    ", not counting the dictionary that the server holds for it"
-                } else {
-                    ""
-                }
+                if lightest.looks_keys_up { ", not counting any dictionary" } else { "" }
             ),
         };
         let ((_, slowest, time_ratio), fastest) = (self.extremes(|cost| cost.elapsed_ms.value), self.fastest());

@@ -76,8 +76,8 @@ pub struct Entry {
     pub result: Option<Digest>,
     /// `None` if it never started.
     pub cost: Option<Cost>,
-    /// The server holds a dictionary, so it is in no query's peak.
-    pub uses_dictionary: bool,
+    /// In a table, or in a dictionary, which the server holds outside any query's peak.
+    pub looks_keys_up: bool,
     /// Where its figures may differ from ClickHouse's.
     pub caveats: Vec<String>,
 }
