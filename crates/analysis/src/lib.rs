@@ -2,6 +2,7 @@
 
 mod compare;
 mod estimate;
+mod literal;
 mod nearby_join;
 mod problem;
 mod result_table;

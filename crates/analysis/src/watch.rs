@@ -7,6 +7,7 @@ use joinscope_trace::protocol::{ResultTable, Text, TextRange, Watch, Watched};
 use joinscope_trace::{JoinStats, Zoom};
 
 use crate::Workbench;
+use crate::literal::literal;
 use crate::nearby_join::nearby_join;
 use crate::problem::problem;
 use crate::result_table::{FirstRows, rows_written};
@@ -41,16 +42,12 @@ fn before_the_run(subject: &Subject) -> Watched {
     let watched = subject.watchables.get(subject.watched);
     let only_groups = watched.is_some() && subject.watchables.iter().all(is_grouping);
     let settings = subject.settings.iter().filter(|(name, _)| !(only_groups && name.contains("join_")));
-    let written = |(name, value): &(&str, String)| match value.parse::<u64>() {
-        Ok(_) => format!("{name} = {value}"),
-        Err(_) => format!("{name} = '{value}'"),
-    };
     Watched {
         joins: subject.watchables.iter().map(|watchable| watchable.label.clone()).collect(),
         join: subject.watched,
         is_grouping: watched.is_some_and(is_grouping),
         refusals: watched.map(|watchable| watchable.refusals.clone()).unwrap_or_default(),
-        settings: settings.map(written).collect(),
+        settings: settings.map(|(name, value)| format!("{name} = {}", literal(value))).collect(),
         can_scale_down: subject.can_scale_down,
         scaled_down: subject.scaled_down.clone(),
         ..Watched::default()

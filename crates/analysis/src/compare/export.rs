@@ -11,8 +11,8 @@ use joinscope_trace::protocol::{Problem, Text, Values};
 
 use super::digest::is_float;
 use crate::Workbench;
+use crate::literal::{literal, quoted};
 use crate::problem::problem;
-
 use crate::subject::Subject;
 
 const ROUNDS: usize = 3;
@@ -91,7 +91,7 @@ impl Workbench {
             let Variant { name, query, digested, .. } = variant;
             let check = format!(
                 "INSERT INTO joinscope.results (strategy, rows, digest)\nSELECT {}, count(), sum(cityHash64(toString(tuple({digested})))) FROM (SELECT tuple(*) AS r FROM (\n{query}\n))",
-                quoted(name)
+                quoted(name, '\'')
             );
             script += &variant.under_its_settings(&check, Values::new());
         }
@@ -169,10 +169,7 @@ fn setup(text: &str, params: &Values) -> String {
                     statement.iter().flat_map(Statement::targets).filter_map(|table| table.database.as_ref())
                 {
                     if databases.insert(database.clone()) {
-                        script += &format!(
-                            "CREATE DATABASE IF NOT EXISTS `{}`;\n",
-                            database.replace('\\', "\\\\").replace('`', "\\`")
-                        );
+                        script += &format!("CREATE DATABASE IF NOT EXISTS {};\n", quoted(database, '`'));
                     }
                 }
             }
@@ -184,12 +181,4 @@ fn setup(text: &str, params: &Values) -> String {
 
 fn name_and_value(setting: &Setting) -> (String, String) {
     (setting.name.name.clone(), setting.value.clone())
-}
-
-fn literal(value: &str) -> String {
-    if value.parse::<u64>().is_ok() { value.to_owned() } else { quoted(value) }
-}
-
-fn quoted(text: &str) -> String {
-    format!("'{}'", text.replace('\\', "\\\\").replace('\'', "\\'"))
 }

@@ -23,7 +23,7 @@ use arrow_schema::Field;
 pub(crate) use bytes::{ByteBuffer, Holds};
 pub(crate) use calendar::write_padded;
 pub(crate) use cast::without_padding;
-pub(crate) use order::{Comparator, SortKey, comparator, ranking, sorted_order};
+pub(crate) use order::{Comparator, SortKey, comparator, extremes, ranking, sorted_order};
 pub(crate) use row_key::row_keys;
 pub use text::Quoting;
 pub(crate) use text::write_float;

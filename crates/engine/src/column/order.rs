@@ -1,11 +1,13 @@
 //! Comparing and sorting rows.
 
 use std::cmp::Ordering;
+use std::ops::Range;
 
 use arrow_array::UInt32Array;
 use arrow_array::cast::AsArray;
 
 use super::{Column, span_of};
+use crate::error::Result;
 use crate::types::{DataType, Layout, Native, with_native};
 
 /// Orders a row of one column against a row of another.
@@ -119,4 +121,11 @@ fn integer_order(key: &SortKey) -> Option<UInt32Array> {
         values.iter().zip(0u32..).map(|(value, row)| u128::from(value ^ flip) << 32 | u128::from(row)).collect();
     pairs.sort_unstable();
     Some(pairs.iter().map(|&pair| pair as u32).collect::<Vec<_>>().into())
+}
+
+/// The least and the greatest value of each group of rows. NaN and NULL are greater than all others.
+pub(crate) fn extremes(column: &Column, groups: impl Iterator<Item = Range<usize>>) -> Result<Column> {
+    let order = comparator(column, column);
+    let ends = groups.flat_map(|rows| [rows.clone().min_by(|&a, &b| order(a, b)), rows.max_by(|&a, &b| order(a, b))]);
+    column.take(&ends.flatten().map(|row| row as u32).collect())
 }

@@ -12,7 +12,7 @@ use joinscope_trace::Owner;
 
 use super::hashing::{mix, string_hash};
 use crate::block::{Block, ColumnId};
-use crate::column::{Column, comparator, row_keys};
+use crate::column::{Column, extremes, row_keys};
 use crate::context::Context;
 use crate::error::Result;
 use crate::expr::{Body, Call, Expr, Members, Membership};
@@ -116,7 +116,8 @@ impl RuntimeFilter {
         if let Some(members) = &mut *self.members.borrow_mut() {
             members.push(present);
             if !matches!(keys, Keys::Exact(_)) {
-                *members = vec![extremes(&Column::concat(&members.iter().collect::<Vec<_>>())?)?];
+                let all = Column::concat(&members.iter().collect::<Vec<_>>())?;
+                *members = vec![extremes(&all, std::iter::once(0..all.len()))?];
             }
         }
         let bytes = match keys {
@@ -182,15 +183,9 @@ impl Membership for RuntimeFilter {
         let all = Column::concat(&members.iter().collect::<Vec<_>>()).ok()?;
         Some(match &*self.keys.borrow() {
             Keys::Exact(set) if set.len() <= self.max_exact_keys => Members::Only(vec![all]),
-            _ => Members::Between(extremes(&all).ok()?),
+            _ => Members::Between(extremes(&all, std::iter::once(0..all.len())).ok()?),
         })
     }
-}
-
-fn extremes(values: &Column) -> Result<Column> {
-    let (order, rows) = (comparator(values, values), 0..values.len());
-    let ends = [rows.clone().min_by(|&a, &b| order(a, b)), rows.max_by(|&a, &b| order(a, b))];
-    values.take(&ends.into_iter().flatten().map(|row| row as u32).collect())
 }
 
 fn hashes(keys: &Column) -> Result<Vec<u64>> {

@@ -121,8 +121,8 @@ pub(super) fn check_capacity(bytes: u64, context: &Context) -> Result<()> {
 }
 
 /// A key's spans point into the text of its CREATE TABLE, so an error must lose them.
-fn evaluate(key: &[Expr], block: &Block) -> Result<Vec<Column>> {
-    key.iter().map(|part| part.evaluate(block).map_err(|error| Error { span: None, ..error })).collect()
+pub(super) fn evaluate(exprs: &[Expr], block: &Block) -> Result<Vec<Column>> {
+    exprs.iter().map(|expr| expr.evaluate(block).map_err(|error| Error { span: None, ..error })).collect()
 }
 
 fn order_by(key: &[Column]) -> UInt32Array {

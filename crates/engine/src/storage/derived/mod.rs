@@ -11,14 +11,13 @@ use joinscope_sql::ast::{Change, DerivedKind, Ident};
 
 pub(crate) use self::bloom::{BloomShape, bloom_hashes};
 pub(crate) use self::projection::Projection;
-use self::skip_index::extremes;
 pub(crate) use self::skip_index::{SkipIndex, SkipKind, Summary};
-use super::writer::check_capacity;
+use super::writer::{check_capacity, evaluate};
 use super::{Part, Table};
 use crate::block::{Block, ColumnId};
-use crate::column::Column;
+use crate::column::{Column, extremes};
 use crate::context::Context;
-use crate::error::{Error, ErrorCode, Result};
+use crate::error::{ErrorCode, Result};
 use crate::expr::Expr;
 use crate::plan::Granules;
 
@@ -165,9 +164,4 @@ impl Table {
         let of_column = |id: ColumnId| Ok((id, extremes(&part.columns[id.0 as usize], std::iter::once(0..part.rows))?));
         Ok(Block::new(2, columns.iter().filter_map(Expr::as_column).map(of_column).collect::<Result<_>>()?))
     }
-}
-
-/// A declaration's spans point into its own statement, so an error must lose them.
-fn evaluate(exprs: &[Expr], rows: &Block) -> Result<Vec<Column>> {
-    exprs.iter().map(|expr| expr.evaluate(rows).map_err(|error| Error { span: None, ..error })).collect()
 }

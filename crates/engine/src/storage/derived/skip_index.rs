@@ -6,7 +6,7 @@ use super::bloom::{Bloom, BloomShape};
 use super::evaluate;
 use crate::aggregates::Numbering;
 use crate::block::Block;
-use crate::column::{Column, comparator};
+use crate::column::{Column, extremes};
 use crate::error::Result;
 use crate::expr::Expr;
 use crate::plan::Granules;
@@ -63,13 +63,6 @@ impl Summary {
             Self::Blooms(groups) => groups.iter().flatten().map(Bloom::bytes).sum(),
         }
     }
-}
-
-/// The least and the greatest value of each group of rows. NaN and NULL are greater than all others.
-pub(super) fn extremes(column: &Column, groups: impl Iterator<Item = Range<usize>>) -> Result<Column> {
-    let order = comparator(column, column);
-    let ends = groups.flat_map(|rows| [rows.clone().min_by(|&a, &b| order(a, b)), rows.max_by(|&a, &b| order(a, b))]);
-    column.take(&ends.flatten().map(|row| row as u32).collect())
 }
 
 fn sets(columns: &[Column], groups: impl Iterator<Item = Range<usize>>, max_values: usize) -> Result<Summary> {
