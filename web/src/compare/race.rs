@@ -32,7 +32,8 @@ pub fn Race(comparing: Comparing, comparison: Arc<Comparison>) -> impl IntoView 
     let runners = StoredValue::new(runners);
     let longest_ms =
         Memo::new(move |_| entered.read().iter().map(|&index| runners.read_value()[index].1).fold(0.0, f64::max));
-    let clock_ms = Signal::derive(move || longest_ms.get() * f64::from(tick.get()) / f64::from(TICKS));
+    // Divided first, so that the last tick is exactly the longest time.
+    let clock_ms = Signal::derive(move || longest_ms.get() * (f64::from(tick.get()) / f64::from(TICKS)));
     let advance = move || {
         if is_playing.get_untracked() && comparing.activity.read_untracked().is_none() {
             tick.update(|tick| *tick = TICKS.min(*tick + 1));
