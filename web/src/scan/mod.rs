@@ -51,8 +51,11 @@ fn headline(node: &PlanNode, scan: &ScanReport) -> impl IntoView + use<> {
         all if all == scan.granules => "all".to_owned(),
         some => format!("{} of", units::count(some as u64)),
     };
-    let stored = units::bytes(node.figures.bytes_stored);
-    view! { <b>{node.subject.clone()}</b>{format!(": the scan opens {share} {granules}, and reads {bytes} of the {stored} in the columns that it needs.")} }
+    let read = match node.figures.bytes_stored {
+        stored if stored == node.figures.bytes_read => format!("all {bytes}"),
+        stored => format!("{bytes} of the {}", units::bytes(stored)),
+    };
+    view! { <b>{node.subject.clone()}</b>{format!(": the scan opens {share} {granules}, and reads {read} in the columns that it needs.")} }
 }
 
 fn layout(scan: &ScanReport) -> String {

@@ -76,7 +76,7 @@ fn legend(scan: &ScanReport) -> impl IntoView + use<> {
     let occurs = |wanted| {
         scan.columns.iter().any(|column| (0..column.granules_read.len()).any(|tile| scan.fate(column, tile) == wanted))
     };
-    let indexes = (0..scan.indexes.len()).map(Fate::SkippedByIndex);
+    let indexes = (0..scan.indexes.len()).filter(|&index| scan.indexes[index].1 > 0).map(Fate::SkippedByIndex);
     let others = [Fate::SkippedByPrewhere, Fate::NotReached].into_iter().filter(|&fate| occurs(fate));
     let entries = [Fate::Read(1)].into_iter().chain(indexes).chain(others).map(|fate| {
         let count = if let Fate::SkippedByIndex(index) = fate {
