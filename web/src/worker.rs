@@ -60,7 +60,7 @@ impl Engine {
     }
 
     fn post(&self, id: u32, body: Request) -> Result<(), JsValue> {
-        let message = serde_json::to_string(&Envelope { id, body }).expect("requests have only string keys");
+        let message = serde_json::to_string(&Envelope { id, bench: 0, body }).expect("requests have only string keys");
         let mut state = self.0.borrow_mut();
         let connection = match &mut state.connection {
             Some(connection) => connection,
@@ -101,7 +101,7 @@ impl Engine {
         Ok(Connection { worker, backlog: Some(Vec::new()), _on_message: on_message, _on_error: on_error })
     }
 
-    fn receive(&self, Envelope { id, body }: Envelope<Reply>) {
+    fn receive(&self, Envelope { id, body, .. }: Envelope<Reply>) {
         let listener = match body {
             Reply::Ready => return self.send_backlog(),
             Reply::Progress(_) => self.0.borrow().listeners.get(&id).cloned(),

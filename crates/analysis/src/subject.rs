@@ -8,8 +8,9 @@ use joinscope_engine::{
 };
 use joinscope_sql::ast::Statement;
 use joinscope_sql::{Script, ScriptStatement};
-use joinscope_trace::Algorithm;
 use joinscope_trace::protocol::{Problem, Text, Values, Watch};
+use joinscope_trace::{Algorithm, Version};
+use strum::VariantArray;
 
 use crate::problem::problem;
 use crate::scenario::teaching_settings;
@@ -30,7 +31,7 @@ pub(crate) struct Subject {
     session: Session,
     overrides: Overrides,
     /// What the controls came to, in the order in which they are shown.
-    pub settings: Vec<(&'static str, String)>,
+    pub settings: Vec<(String, String)>,
     pub watchables: Vec<Watchable>,
     /// Which of those the request is about.
     pub watched: usize,
@@ -53,13 +54,23 @@ impl Workbench {
         let teaching = teaching_settings(&setup).map_err(in_setup)?;
         let mut session = self.tables(request, &setup, host, announce).await.map_err(in_setup)?;
 
-        let mut settings = control_settings(request);
+        let mut settings: Vec<_> = request.settings.clone().into_iter().collect();
         let mut overrides = Overrides { params: request.params.clone(), settings: Values::new() };
-        let choose = |overrides: &mut Overrides, settings: &mut Vec<(&str, String)>, from: usize| {
-            settings.retain(|(name, _)| has_setting(request.version, name));
-            overrides.settings.extend(settings[from..].iter().map(|(name, value)| ((*name).to_owned(), value.clone())));
+        let mut choose = |overrides: &mut Overrides, chosen: Vec<(&str, String)>| {
+            for (name, value) in chosen {
+                settings.retain(|(earlier, _)| earlier != name);
+                settings.push((name.to_owned(), value));
+            }
+            // A name that no version knows stays, to be refused.
+            let is_elsewhere = |name| Version::VARIANTS.iter().any(|&version| has_setting(version, name));
+            settings = settings
+                .iter()
+                .filter(|(name, _)| has_setting(request.version, name) || !is_elsewhere(name))
+                .cloned()
+                .collect();
+            overrides.settings.extend(settings.clone());
         };
-        choose(&mut overrides, &mut settings, 0);
+        choose(&mut overrides, control_settings(request));
         let mut statements = Script::parse(&request.query).statements;
         let has_a_stage = |item: &ScriptStatement| {
             session.clone().inspect(&request.query, item, &overrides).is_some_and(|found| !found.watchables.is_empty())
@@ -86,15 +97,14 @@ impl Workbench {
         let Inspection { source_rows, watchables } =
             session.clone().inspect(&request.query, statement, &overrides).unwrap_or_default();
         let watched = watched_place(request, &watchables);
-        let chosen = settings.len();
-        settings
-            .extend(request.budget_bytes.into_iter().flat_map(|bytes| budget_settings(watchables.get(watched), bytes)));
-        choose(&mut overrides, &mut settings, chosen);
+        let budget = request.budget_bytes.into_iter().flat_map(|bytes| budget_settings(watchables.get(watched), bytes));
+        choose(&mut overrides, budget.collect());
 
         let is_small = source_rows <= ROWS_ZOOM_INPUT_ROWS;
         let (can_scale_down, mut scaled_down) = (is_small && !teaching.is_empty(), Vec::new());
         for (name, value) in teaching.into_iter().filter(|_| is_small && !request.real_sizes) {
-            if let Some(phrase) = describe_teaching_setting(request.version, &name, &value) {
+            let phrase = describe_teaching_setting(request.version, &name, &value);
+            if let Some(phrase) = phrase.filter(|_| !request.settings.contains_key(&name)) {
                 scaled_down.push(phrase);
                 overrides.settings.insert(name, value);
             }
@@ -151,7 +161,7 @@ impl Subject {
 
     /// The controls' settings.
     pub fn chosen(&self) -> Values {
-        self.settings.iter().map(|(name, value)| ((*name).to_owned(), value.clone())).collect()
+        self.settings.iter().cloned().collect()
     }
 
     pub async fn run(&self, recording: Option<Recording>, sink: &mut dyn Sink) -> Outcome {

@@ -6,6 +6,7 @@ pub mod compare;
 mod counters;
 pub mod estimate;
 mod event;
+pub mod figure;
 pub mod groups;
 mod key_ends;
 mod lane_counters;

@@ -51,7 +51,7 @@ pub struct Landmark {
     pub kind: LandmarkKind,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::IntoStaticStr)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::IntoStaticStr, strum::VariantArray)]
 #[strum(serialize_all = "snake_case")]
 pub enum LandmarkKind {
     Resize,

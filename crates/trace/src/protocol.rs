@@ -1,7 +1,7 @@
 //! The messages between a page and its worker. Each travels as one JSON string.
 //!
-//! The worker says [`Reply::Ready`] once, and may miss anything sent before that. Every request but `Cancel` then gets
-//! any number of `Progress` replies and one final reply. Requests take turns between blocks.
+//! The worker says [`Reply::Ready`] once, and may miss anything sent before that. Every request but `Cancel` and
+//! `Release` then gets any number of `Progress` replies and one final reply. Requests take turns between blocks.
 
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -19,6 +19,9 @@ pub type Values = BTreeMap<String, String>;
 pub struct Envelope<T> {
     /// Chosen by the page, and repeated in the replies.
     pub id: u32,
+    /// Whose tables the request runs on. Figures share a worker, and each has a bench of its own.
+    #[serde(default)]
+    pub bench: u32,
     pub body: T,
 }
 
@@ -36,6 +39,8 @@ pub enum Request {
     Compare(Compare),
     /// Writes a comparison and its answer as a script for a real server. Answered by `Exported`.
     Export(Compare, Comparison),
+    /// Frees the tables of the envelope's bench. It has no reply.
+    Release,
     /// Stops the request with this id, which is then answered by `Cancelled`.
     Cancel,
 }
@@ -98,6 +103,8 @@ pub struct Watch {
     pub query: String,
     pub version: Version,
     pub params: Values,
+    /// They win over the script's teaching settings, and lose to the controls below.
+    pub settings: Values,
     /// Sets `join_algorithm`. The query's own SETTINGS win over this and over the budget.
     pub algorithm: Option<Algorithm>,
     /// Sets whichever setting makes the algorithm spill in this version, or `max_memory_usage` if it cannot.
@@ -108,10 +115,8 @@ pub struct Watch {
     /// first IN or `dictGet`, else the first GROUP BY.
     pub join: Option<usize>,
     /// Puts the first GROUP BY ahead of those.
-    #[serde(default)]
     pub prefers_groups: bool,
     /// Sets `max_threads`.
-    #[serde(default)]
     pub threads: Option<u64>,
 }
 

@@ -1,5 +1,7 @@
 //! Numbers as people read them.
 
+pub const NO_LIMIT: &str = "no limit";
+
 /// `1536` is `1.5 KiB`.
 pub fn bytes(bytes: u64) -> String {
     const UNITS: [&str; 6] = ["KiB", "MiB", "GiB", "TiB", "PiB", "EiB"];
@@ -32,6 +34,37 @@ pub fn duration(ms: f64) -> String {
         ..7_200_000.0 => format!("{} min", three_digits(ms / 60_000.0)),
         _ => format!("{} h", three_digits(ms / 3_600_000.0)),
     }
+}
+
+/// Reads what [`count`] writes, and short forms such as `2.5m` or `1e9`.
+pub fn read_count(text: &str) -> Option<u64> {
+    read(text, &|unit| (unit, 1000.0))
+}
+
+/// Reads what [`bytes`] writes, and short forms such as `64m` or `64 MB`. The inner `None` is no limit.
+pub fn read_limit(text: &str) -> Option<Option<u64>> {
+    if ["", "0", "none", NO_LIMIT].contains(&text.trim().to_lowercase().as_str()) {
+        return Some(None);
+    }
+    let bytes = read(text, &|unit| match (unit.strip_suffix("ib"), unit.strip_suffix('b')) {
+        (Some(prefix), _) => (prefix, 1024.0),
+        (None, Some(prefix)) => (prefix, 1000.0),
+        (None, None) => (unit, 1024.0),
+    });
+    bytes.map(Some)
+}
+
+/// `split` gives a unit's prefix, and what that is a power of.
+fn read(text: &str, split: &dyn Fn(&str) -> (&str, f64)) -> Option<u64> {
+    let text = text.trim().to_lowercase().replace([',', '_'], "");
+    if let Ok(exact) = text.parse() {
+        return Some(exact);
+    }
+    let (number, unit) = text.split_at(text.trim_end_matches(char::is_alphabetic).len());
+    let (prefix, base) = split(unit);
+    let power = ["", "k", "m", "g", "t"].iter().position(|&known| known == prefix)?;
+    let value = number.trim().parse::<f64>().ok()? * base.powi(power as i32);
+    (value >= 1.0 && (power > 0 || value.fract() == 0.0)).then_some(value.round() as u64)
 }
 
 fn three_digits(value: f64) -> f64 {

@@ -27,7 +27,7 @@ pub fn on_message(handle: impl Fn(String) + 'static) {
 }
 
 pub fn post(id: u32, body: &Reply) {
-    let json = serde_json::to_string(&Envelope { id, body }).expect("replies are plain data");
+    let json = serde_json::to_string(&Envelope { id, bench: 0, body }).expect("replies are plain data");
     scope().post_message(&json.into()).expect("a string can always be posted");
 }
 

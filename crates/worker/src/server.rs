@@ -19,40 +19,41 @@ use crate::browser::{RequestHost, post};
 pub struct Server {
     /// The tables of `Run` requests. The lock makes scripts run one after another.
     session: Mutex<Option<Session>>,
-    workbench: Workbench,
+    benches: RefCell<HashMap<u32, Rc<Workbench>>>,
     running: RefCell<HashMap<u32, AbortHandle>>,
 }
 
 impl Server {
     pub fn receive(self: &Rc<Self>, message: &str) {
-        let Envelope { id, body } = match serde_json::from_str::<Envelope<serde_json::Value>>(message) {
+        let Envelope { id, bench, body } = match serde_json::from_str::<Envelope<serde_json::Value>>(message) {
             Ok(envelope) => envelope,
             Err(error) => return post(0, &Reply::Rejected(error.to_string())),
         };
         match serde_json::from_value(body) {
-            Ok(request) => self.start(id, request),
+            Ok(request) => self.start(id, bench, request),
             Err(error) => post(id, &Reply::Rejected(error.to_string())),
         }
     }
 
-    fn start(self: &Rc<Self>, id: u32, request: Request) {
+    fn start(self: &Rc<Self>, id: u32, bench: u32, request: Request) {
         let server = self.clone();
+        let workbench = self.benches.borrow_mut().entry(bench).or_default().clone();
         let host = Rc::new(RequestHost::new(id));
         match request {
             Request::Cancel => self.running.borrow().get(&id).into_iter().for_each(AbortHandle::abort),
+            Request::Release => drop(self.benches.borrow_mut().remove(&bench)),
             Request::Describe { script } => post(id, &Reply::Scenario(describe(&script))),
             Request::Swap { query } => post(id, &Reply::Swapped(swap_sides(&query))),
             Request::Watch(watch) => self.spawn(id, async move {
-                let watched = server.workbench.watch(&watch, host.clone(), &|activity| host.announce(activity)).await;
+                let watched = workbench.watch(&watch, host.clone(), &|activity| host.announce(activity)).await;
                 Reply::Watched(Box::new(watched))
             }),
             Request::Compare(compare) => self.spawn(id, async move {
-                Reply::Compared(
-                    server.workbench.compare(&compare, host.clone(), &|activity| host.announce(activity)).await,
-                )
+                Reply::Compared(workbench.compare(&compare, host.clone(), &|activity| host.announce(activity)).await)
             }),
-            Request::Export(compare, comparison) => self
-                .spawn(id, async move { Reply::Exported(server.workbench.export(&compare, &comparison, host).await) }),
+            Request::Export(compare, comparison) => {
+                self.spawn(id, async move { Reply::Exported(workbench.export(&compare, &comparison, host).await) })
+            }
             Request::Run { script, version, params, settings } => self.spawn(id, async move {
                 Reply::Reports(server.run(&script, version, Overrides { params, settings }, host).await)
             }),

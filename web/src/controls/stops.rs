@@ -7,7 +7,6 @@ use joinscope_trace::units;
 /// A range wider than this is spaced logarithmically.
 const WIDEST_LINEAR_RANGE: u64 = 200;
 const ROUND_COUNTS: [u64; 15] = [10, 12, 14, 16, 20, 24, 28, 32, 36, 40, 50, 60, 70, 80, 90];
-const NO_LIMIT: &str = "no limit";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Quantity {
@@ -35,28 +34,12 @@ impl Quantity {
     }
 
     pub fn write(self, value: Option<u64>) -> String {
-        value.map_or(NO_LIMIT.to_owned(), if self == Self::Count { units::count } else { units::bytes })
+        value.map_or(units::NO_LIMIT.to_owned(), if self == Self::Count { units::count } else { units::bytes })
     }
 
     /// Reads what [`Self::write`] writes, and short forms such as `2.5m` or `64 MB`. `None` if it is no such thing.
     pub fn read(self, text: &str) -> Option<Option<u64>> {
-        let text = text.trim().to_lowercase().replace([',', '_'], "");
-        if self == Self::Limit && ["", "0", "none", NO_LIMIT].contains(&text.as_str()) {
-            return Some(None);
-        }
-        if let Ok(exact) = text.parse() {
-            return Some(Some(exact));
-        }
-        let (number, unit) = text.split_at(text.find(|char: char| char.is_alphabetic())?);
-        let (prefix, base) = match (self, unit.strip_suffix("ib"), unit.strip_suffix('b')) {
-            (Self::Count, ..) => (unit, 1000f64),
-            (Self::Limit, Some(prefix), _) => (prefix, 1024.0),
-            (Self::Limit, None, Some(prefix)) => (prefix, 1000.0),
-            (Self::Limit, None, None) => (unit, 1024.0),
-        };
-        let power = ["", "k", "m", "g", "t"].iter().position(|&known| known == prefix)?;
-        let value = number.trim().parse::<f64>().ok()? * base.powi(power as i32);
-        (value >= 1.0).then_some(Some(value.round() as u64))
+        if self == Self::Count { units::read_count(text).map(Some) } else { units::read_limit(text) }
     }
 }
 
