@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use joinscope_sql::ast::{Query, Statement};
 use joinscope_sql::{Comment, Script, ScriptStatement, parse_settings};
 use joinscope_trace::protocol::{NamedQuery, Scenario, Slider};
+use joinscope_trace::units;
 
 /// The most text that statements may add to a script by being repeated before its queries.
 const MAX_REPEATED_BYTES: usize = 64 << 20;
@@ -13,7 +14,8 @@ const MAX_REPEATED_BYTES: usize = 64 << 20;
 /// first statement that could change an earlier query's answer, statements go before each later query instead.
 pub fn describe(text: &str) -> Scenario {
     let script = Script::parse(text);
-    let mut scenario = Scenario::default();
+    let production_rows = production_sizes(text).into_iter().map(|(_, rows)| rows).max();
+    let mut scenario = Scenario { production_rows, ..Scenario::default() };
     // Where the text that is neither in the set-up nor in a query yet begins, and where the last statement ended.
     let (mut copied, mut previous_end) = (0, 0);
     // The statements that left the set-up; and the same with the queries among them, for a reader of the query log.
@@ -176,4 +178,11 @@ pub(crate) fn teaching_settings(script: &Script) -> joinscope_engine::Result<Vec
         }
     }
     Ok(settings)
+}
+
+/// What the script's parameters stand for at full size, from lines such as `-- production: orders_rows = 1000000000`.
+pub(crate) fn production_sizes(text: &str) -> Vec<(String, u64)> {
+    let comments = Script::parse(text).comments;
+    let sizes = comments.iter().filter_map(|comment| parse_settings(comment.directive("production")?).ok()).flatten();
+    sizes.filter_map(|size| Some((size.name.name, units::read_count(&size.value)?))).collect()
 }

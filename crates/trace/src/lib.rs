@@ -24,6 +24,7 @@ mod replay;
 mod report;
 pub mod scan;
 mod scene;
+pub mod tables;
 mod trace;
 pub mod units;
 mod version;

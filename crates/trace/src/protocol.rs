@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::compare::{Compare, Comparison};
 use crate::plan::PlanReport;
+use crate::tables::{Draft, Proposal, TooLarge};
 use crate::{Algorithm, Report, Side, Stats, Trace, Version};
 
 /// Parameters or settings by name, with values as they would be typed on a command line.
@@ -41,6 +42,8 @@ pub enum Request {
     Export(Compare, Comparison),
     /// Frees the tables of the envelope's bench. It has no reply.
     Release,
+    /// Answered by `Proposed`.
+    Propose(Draft),
     /// Stops the request with this id, which is then answered by `Cancelled`.
     Cancel,
 }
@@ -55,6 +58,7 @@ pub enum Reply {
     Swapped(Result<String, Problem>),
     Compared(Comparison),
     Exported(Result<String, Problem>),
+    Proposed(Proposal),
     Cancelled,
     /// The request could not be read.
     Rejected(String),
@@ -76,6 +80,9 @@ pub struct Scenario {
     pub setup: String,
     pub sliders: Vec<Slider>,
     pub queries: Vec<NamedQuery>,
+    /// The largest size on the script's `-- production:` lines.
+    #[serde(default)]
+    pub production_rows: Option<u64>,
 }
 
 /// From a line such as `SET param_parents = 24; -- slider: Parents, 1..1000`.
@@ -123,6 +130,8 @@ pub struct Watch {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Watched {
     pub problem: Option<Problem>,
+    /// Beside the problem, if that is the size of the tables.
+    pub too_large: Option<TooLarge>,
     pub result: Option<ResultTable>,
     /// Of the unobserved run, up to its failure if it failed. `None` if the query never started.
     pub stats: Option<Stats>,

@@ -60,7 +60,7 @@ fn a_bad_attribute_is_named_with_what_was_expected() {
 #[test]
 fn a_figure_names_only_what_its_script_has() {
     let scenario =
-        Scenario { setup: "SET param_n = 1;".to_owned(), queries: vec![query("a"), query("b")], sliders: vec![] };
+        Scenario { setup: "SET param_n = 1;".to_owned(), queries: vec![query("a"), query("b")], ..Scenario::default() };
     let shown = |given: &[(&str, &str)], inline: &str| {
         let blocks = vec![Block { name: None, sql: inline.to_owned() }];
         let source = Source::of_element(attributes(given), None, blocks)?;

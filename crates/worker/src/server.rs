@@ -54,6 +54,7 @@ impl Server {
             Request::Export(compare, comparison) => {
                 self.spawn(id, async move { Reply::Exported(workbench.export(&compare, &comparison, host).await) })
             }
+            Request::Propose(_) => post(id, &Reply::Rejected("This build cannot propose tables".to_owned())),
             Request::Run { script, version, params, settings } => self.spawn(id, async move {
                 Reply::Reports(server.run(&script, version, Overrides { params, settings }, host).await)
             }),

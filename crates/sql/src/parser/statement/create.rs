@@ -150,7 +150,7 @@ impl Parser<'_> {
         let (is_nullable, default, codecs, comment) = Default::default();
         let mut column = TableColumn { name, data_type, is_nullable, default, codecs, comment };
         loop {
-            self.refuse(&["EPHEMERAL", "STATISTICS", "AUTO_INCREMENT", "SETTINGS"])?;
+            self.refuse(&["EPHEMERAL", "STATISTICS", "AUTO_INCREMENT"])?;
             let start = self.span();
             if let Some(kind) = DefaultKind::ALL.into_iter().find(|kind| self.keyword(kind.keyword())) {
                 column.default = Some((kind, self.expr()?));
@@ -162,6 +162,8 @@ impl Parser<'_> {
                 storage.ttl = Some(Ttl::Deletes);
             } else if self.keyword("CODEC") {
                 column.codecs = self.parenthesized(|parser| parser.list(Self::expr))?;
+            } else if self.keyword("SETTINGS") {
+                storage.settings.extend(self.parenthesized(Self::settings)?);
             } else if self.keyword("COMMENT") {
                 column.comment = self.string()?;
             } else if self.keyword("PRIMARY KEY") {

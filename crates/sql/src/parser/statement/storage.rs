@@ -10,7 +10,6 @@ use crate::error::Result;
 impl Parser<'_> {
     pub(super) fn storage(&mut self, storage: &mut Storage) -> Result<()> {
         loop {
-            self.refuse(&["SAMPLE BY"])?;
             if self.keyword("ENGINE") {
                 let (name, arguments) = self.engine()?;
                 (storage.engine, storage.engine_arguments) = (Some(name), arguments);
@@ -22,6 +21,9 @@ impl Parser<'_> {
                 storage.order_by = Some(self.key()?);
             } else if self.keyword("PRIMARY KEY") {
                 storage.primary_key = Some(self.key()?);
+            } else if self.keyword("SAMPLE BY") {
+                // Only a query with SAMPLE uses it, and that is refused.
+                self.key()?;
             } else if self.keyword("SETTINGS") {
                 storage.settings.extend(self.settings()?);
             } else if self.keyword("COMMENT") {
