@@ -8,5 +8,5 @@ export default [
   { files: ['static/**', 'web/**'], languageOptions: { globals: globals.browser } },
   { files: ['bin/**'], languageOptions: { globals: globals.node } },
   // Tests run in Node, and hand functions to the browser.
-  { files: ['tests/**', '*.config.js'], languageOptions: { globals: { ...globals.node, ...globals.browser } } },
+  { files: ['tests/**', '*.config.js', 'web/bundle.js'], languageOptions: { globals: { ...globals.node, ...globals.browser } } },
 ];

@@ -18,6 +18,7 @@ export function mount(parent, label, hint, onEdit, onRun) {
   };
   const view = new EditorView({
     parent,
+    root: /** @type {Document | ShadowRoot} */ (parent.getRootNode()),
     extensions: [
       history(),
       keymap.of([{ key: 'Ctrl-Enter', run }, { key: 'Cmd-Enter', run }, ...defaultKeymap, ...historyKeymap]),

@@ -16,9 +16,9 @@ export const test = base.extend({
   playground: async ({ page, site }, use) => {
     const faults = [];
     page.on('pageerror', (error) => faults.push(error.message));
-    page.on('request', (request) => request.url().startsWith(site.url) || faults.push(request.url()));
+    page.on('request', (request) => request.url().startsWith(site.url) || /^(blob|data):/.test(request.url()) || faults.push(request.url()));
     await page.addInitScript(overhearWorker);
-    await page.goto(site.url);
+    await page.goto(`${site.url}playground.html`);
     const playground = new Playground(page);
     await expect(playground.sentence).toBeVisible();
     await use(playground);

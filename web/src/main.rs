@@ -1,9 +1,12 @@
-//! The playground page. It asks a worker for traces, and knows the engine only through them.
+//! The playground and the figures. The page asks a worker for traces, and knows the engine only through them.
 
 mod compare;
 mod controls;
 mod editor;
+mod figure;
+mod loader;
 mod measure;
+mod panel;
 mod plan;
 mod player;
 mod playground;
@@ -11,7 +14,9 @@ mod prose;
 mod pseudocode;
 mod result;
 mod scan;
+mod scope;
 mod session;
+mod share;
 mod stage;
 mod status;
 mod timeline;
@@ -19,5 +24,6 @@ mod worker;
 
 fn main() {
     console_error_panic_hook::set_once();
-    leptos::mount::mount_to_body(playground::Playground);
+    // A figure has effects before it mounts anything, which is when Leptos would do this itself.
+    let _ = any_spawner::Executor::init_wasm_bindgen();
 }

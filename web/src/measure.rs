@@ -1,18 +1,18 @@
 use leptos::html::Div;
 use leptos::prelude::*;
 use wasm_bindgen::prelude::*;
-use web_sys::ResizeObserver;
+use web_sys::{ResizeObserver, ResizeObserverEntry};
 
-/// The element's width in CSS pixels. `None` until it is on screen; while it is hidden, its last width.
-pub fn use_width(node: NodeRef<Div>) -> Memo<Option<f64>> {
-    let width = RwSignal::new(None);
+/// The width and height of the element's content, in whole CSS pixels. `None` until it is on screen; while it is hidden, the last.
+pub fn use_size(node: NodeRef<Div>) -> Memo<Option<(f64, f64)>> {
+    let size = RwSignal::new(None);
     let watching = StoredValue::new_local(None);
     Effect::new(move || {
         let Some(element) = node.get() else { return };
-        let measured = element.clone();
-        let on_resize = Closure::<dyn Fn()>::new(move || {
-            if measured.client_width() > 0 {
-                width.set(Some(f64::from(measured.client_width())));
+        let on_resize = Closure::<dyn Fn(Vec<ResizeObserverEntry>)>::new(move |entries: Vec<ResizeObserverEntry>| {
+            if let Some(rect) = entries.last().map(ResizeObserverEntry::content_rect).filter(|rect| rect.width() > 0.0)
+            {
+                size.set(Some((rect.width().floor(), rect.height().floor())));
             }
         });
         if let Ok(observer) = ResizeObserver::new(on_resize.as_ref().unchecked_ref()) {
@@ -20,12 +20,17 @@ pub fn use_width(node: NodeRef<Div>) -> Memo<Option<f64>> {
             watching.set_value(Some(Watching { observer, _on_resize: on_resize }));
         }
     });
-    Memo::new(move |_| width.get())
+    Memo::new(move |_| size.get())
+}
+
+pub fn use_width(node: NodeRef<Div>) -> Memo<Option<f64>> {
+    let size = use_size(node);
+    Memo::new(move |_| size.get().map(|(width, _)| width))
 }
 
 struct Watching {
     observer: ResizeObserver,
-    _on_resize: Closure<dyn Fn()>,
+    _on_resize: Closure<dyn Fn(Vec<ResizeObserverEntry>)>,
 }
 
 impl Drop for Watching {

@@ -4,6 +4,7 @@ use std::mem::{Discriminant, discriminant};
 use std::sync::Arc;
 use std::time::Duration;
 
+use joinscope_trace::figure::Start;
 use joinscope_trace::groups::GroupEvent;
 use joinscope_trace::{Comparison, Event, MergeEvent, Replay, RowEvent, RowId, Scene, Zoom};
 use leptos::prelude::*;
@@ -24,6 +25,8 @@ pub struct Player {
     pub replay: RwSignal<Option<Arc<Replay>>>,
     pub frame: RwSignal<Option<Frame>>,
     pub playing: RwSignal<bool>,
+    /// Its clock stands still while nobody can see it.
+    pub is_seen: RwSignal<bool>,
     pub speed: RwSignal<f64>,
     /// How long a row takes to move while the player's own clock stands still.
     pub paused_move_ms: f64,
@@ -38,6 +41,7 @@ impl Player {
             replay: RwSignal::new(None),
             frame: RwSignal::new(None),
             playing: RwSignal::new(false),
+            is_seen: RwSignal::new(true),
             speed: RwSignal::new(1.0),
             paused_move_ms: LONGEST_MOVE_MS,
             hovered_row: RwSignal::new(None),
@@ -59,6 +63,14 @@ impl Player {
             let step = old.map_or(0, |old| replay.step_like(&old.replay, old.scene.step));
             Frame { scene: Arc::new(replay.scene(step)), replay }
         }));
+    }
+
+    /// A landmark that the run lacks, as it may under another version, stands for its first step.
+    pub fn begin(self, start: Start) {
+        let Some(replay) = self.replay.get_untracked() else { return };
+        self.show(start.place.in_replay(&replay).unwrap_or(0));
+        self.speed.set(start.speed);
+        self.playing.set(start.is_playing);
     }
 
     pub fn step(self) -> usize {
@@ -118,7 +130,7 @@ impl Player {
 
     /// `None` while paused.
     fn dwell_ms(self) -> Option<f64> {
-        let frame = self.playing.get().then(|| self.frame.get())??;
+        let frame = (self.playing.get() && self.is_seen.get()).then(|| self.frame.get())??;
         Some(reading_time_ms(&frame.replay, frame.scene.step) / self.speed.get())
     }
 

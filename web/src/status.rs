@@ -48,9 +48,9 @@ pub fn StatusOverlay(session: Session) -> impl IntoView {
     }
 }
 
-/// Says when ClickHouse's sizes are shrunk, how, and offers the real ones.
+/// Says when ClickHouse's sizes are shrunk, and how. As a switch, it offers the real ones.
 #[component]
-pub fn ScaleNote(session: Session) -> impl IntoView {
+pub fn ScaleNote(session: Session, #[prop(optional)] is_switch: bool) -> impl IntoView {
     let can_scale_down = move || session.run.get().is_some_and(|run| run.watched.can_scale_down);
     let changes = Memo::new(move |_| session.run.get().map(|run| run.watched.scaled_down.clone()).unwrap_or_default());
     view! {
@@ -64,7 +64,7 @@ pub fn ScaleNote(session: Session) -> impl IntoView {
                         </ul>
                     </details>
                 </Show>
-                <label>
+                <label hidden=!is_switch>
                     <input
                         type="checkbox"
                         prop:checked=move || session.watch.read().real_sizes
@@ -74,6 +74,21 @@ pub fn ScaleNote(session: Session) -> impl IntoView {
                 </label>
             </div>
         </Show>
+    }
+}
+
+/// Where a run may differ from ClickHouse's, or from what the reader set.
+#[component]
+pub fn Notices(session: Session) -> impl IntoView {
+    move || {
+        let of_run = session.run.get().map(|run| run.watched.notices.clone()).unwrap_or_default();
+        session
+            .budget_note
+            .get()
+            .into_iter()
+            .chain(of_run)
+            .map(|note| view! { <p class="notice">{note}</p> })
+            .collect_view()
     }
 }
 

@@ -42,7 +42,7 @@ fn row(comparison: &Comparison, entry: &Entry, scale: &Scale, on_open: Callback<
     let memory = entry.cost.map(|cost| {
         let line = scale
             .limit_bytes
-            .map(|limit| view! { <u style=format!("left: {}", percent(limit as f64, scale.bytes))></u> });
+            .map(|limit| view! { <u prop:style=format!("left: {}", percent(limit as f64, scale.bytes))></u> });
         let peak = bar(cost.peak_bytes, scale.bytes, about, |bytes| units::bytes(bytes as u64));
         view! { <td class="memory"><div class="track">{line}{peak}</div></td> }
     });
@@ -87,9 +87,9 @@ fn bar(figure: Figure, full: f64, about: &str, write: fn(f64) -> String) -> impl
     let range = (figure.high > figure.low).then(|| format!("{} to {}", write(figure.low), write(figure.high)));
     let whisker = format!("left: {}; width: {}", percent(figure.low, full), percent(figure.high - figure.low, full));
     view! {
-        <i style=format!("width: {}", percent(figure.value, full))></i>
-        {range.as_ref().map(|_| view! { <s style=whisker></s> })}
-        <span style=format!("margin-left: {}", percent(figure.high - figure.value, full))>{format!("{about}{}", write(figure.value))}<small>{range}</small></span>
+        <i prop:style=format!("width: {}", percent(figure.value, full))></i>
+        {range.as_ref().map(|_| view! { <s prop:style=whisker></s> })}
+        <span prop:style=format!("margin-left: {}", percent(figure.high - figure.value, full))>{format!("{about}{}", write(figure.value))}<small>{range}</small></span>
     }
 }
 

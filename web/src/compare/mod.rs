@@ -11,25 +11,22 @@ mod sweep_chart;
 
 pub use card::EstimateCard;
 use joinscope_trace::compare::Comparison;
+use joinscope_trace::figure::Look;
 use joinscope_trace::protocol::Watch;
 use joinscope_trace::units;
 use leptos::prelude::*;
+pub use options::Size;
 pub use state::Comparing;
-use strum::{Display, VariantArray};
+use strum::VariantArray;
 
 use crate::controls::Choice;
 use crate::prose::with_code;
 
-#[derive(Clone, Copy, PartialEq, Eq, Display, VariantArray)]
-pub enum Look {
-    Bars,
-    Race,
-    Sweep,
-}
-
 #[component]
 pub fn CompareView(
     comparing: Comparing,
+    /// Leaves out the options.
+    is_bare: bool,
     /// Shows the steps of one strategy.
     #[prop(into)]
     on_open: Callback<Watch>,
@@ -56,18 +53,22 @@ pub fn CompareView(
     };
     view! {
         <div class="compare" aria-busy=move || comparing.activity.read().is_some().to_string()>
-            <div class="compare-options">
-                <options::Contestants comparing />
-                <Choice label="Look" options=Look::VARIANTS chosen=Signal::derive(move || Some(look.get())) on_choose=move |chosen| look.set(chosen) />
-            </div>
-            <options::Queries comparing />
+            <Show when=move || !is_bare>
+                <div class="compare-options">
+                    <options::Contestants comparing />
+                    <Choice label="Look" options=Look::VARIANTS chosen=Signal::derive(move || Some(look.get())) on_choose=move |chosen| look.set(chosen) />
+                </div>
+                <options::Queries comparing />
+            </Show>
             <p class="activity" role="status">{move || comparing.activity.get().map(|activity| activity + "…")}</p>
             {move || comparing.fault.get().map(|fault| view! { <p class="problem" role="alert">{fault}</p> })}
             <div class="compare-body">{body}</div>
-            <div class="compare-options">
-                <options::Size comparing />
-                <export::Export comparing />
-            </div>
+            <Show when=move || !is_bare>
+                <div class="compare-options">
+                    <Size comparing />
+                    <export::Export comparing />
+                </div>
+            </Show>
         </div>
     }
 }

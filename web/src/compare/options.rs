@@ -1,11 +1,12 @@
 //! What to compare, and at what size.
 
 use joinscope_trace::compare::Scale;
+use joinscope_trace::figure::Subject;
 use joinscope_trace::protocol::NamedQuery;
 use leptos::prelude::*;
 use strum::{Display, VariantArray};
 
-use super::state::{Comparing, Subject};
+use super::state::Comparing;
 use crate::controls::{Choice, Quantity, Slider};
 
 const MIN_ROWS: u64 = 10_000;

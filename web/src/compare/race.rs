@@ -35,7 +35,10 @@ pub fn Race(comparing: Comparing, comparison: Arc<Comparison>) -> impl IntoView 
     // Divided first, so that the last tick is exactly the longest time.
     let clock_ms = Signal::derive(move || longest_ms.get() * (f64::from(tick.get()) / f64::from(TICKS)));
     let advance = move || {
-        if is_playing.get_untracked() && comparing.activity.read_untracked().is_none() {
+        if is_playing.get_untracked()
+            && comparing.session.is_in_sight.get_untracked()
+            && comparing.activity.read_untracked().is_none()
+        {
             tick.update(|tick| *tick = TICKS.min(*tick + 1));
             is_playing.set(tick.get_untracked() < TICKS);
         }

@@ -3,23 +3,15 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use joinscope_trace::compare::{Compare, Comparison, Contest, Scale};
+use joinscope_trace::compare::{Compare, Comparison, Scale};
+use joinscope_trace::figure::{self, Look, OWN_QUERY, Subject};
 use joinscope_trace::protocol::{NamedQuery, Reply, Request};
 use leptos::prelude::*;
-use strum::{Display, VariantArray};
 
-use super::Look;
 use crate::session::Session;
 
 /// About the size at which the choice of strategy begins to matter.
 const STARTING_ROWS: u64 = 100_000_000;
-
-#[derive(Clone, Copy, PartialEq, Eq, Display, VariantArray)]
-pub enum Subject {
-    Algorithms,
-    Queries,
-    Versions,
-}
 
 #[derive(Clone, Copy)]
 pub struct Comparing {
@@ -44,14 +36,22 @@ impl Comparing {
         let scale = RwSignal::new(Scale { rows: STARTING_ROWS, limit_bytes: None });
         let (left_out, axis, is_estimated, comparison, activity, fault) = Default::default();
         let (subject, look) = (RwSignal::new(Subject::Algorithms), RwSignal::new(Look::Bars));
-        let comparing =
-            Self { session, subject, look, left_out, axis, scale, is_estimated, comparison, activity, fault };
-        Effect::new(move || {
-            session.dataset.track();
+        Self { session, subject, look, left_out, axis, scale, is_estimated, comparison, activity, fault }
+    }
 
-            comparing.comparison.set(None);
-        });
-        comparing
+    /// The last answer was about other data.
+    pub fn forget(self) {
+        self.comparison.set(None);
+    }
+
+    pub fn adopt(self, options: &figure::Comparing, queries: &[NamedQuery]) {
+        self.subject.set(options.subject);
+        self.look.set(options.look);
+        self.axis.set(options.axis);
+        self.left_out
+            .set(queries.iter().filter(|query| !options.includes(query)).map(|query| query.name.clone()).collect());
+        self.is_estimated.set(options.scale.is_some());
+        self.scale.update(|scale| *scale = options.scale.unwrap_or(*scale));
     }
 
     /// The script's queries, and the reader's own if it is none of them.
@@ -63,19 +63,14 @@ impl Comparing {
             .get()
             .map(|run| run.asked.query.clone())
             .filter(|own| queries.iter().all(|each| each.sql != *own));
-        queries.splice(..0, own.map(|sql| NamedQuery { name: "your_own".to_owned(), sql }));
+        queries.splice(..0, own.map(|sql| NamedQuery { name: OWN_QUERY.to_owned(), sql }));
         queries
     }
 
     /// It follows the run on the stage, so that the tables are there and the engine has nothing else to do.
     pub fn request(self) -> Option<Compare> {
-        let contest = match self.subject.get() {
-            Subject::Algorithms => Contest::Algorithms,
-            Subject::Versions => Contest::Versions,
-            Subject::Queries => Contest::Queries(
-                self.queries().into_iter().filter(|each| !self.left_out.read().contains(&each.name)).collect(),
-            ),
-        };
+        let ticked = self.queries().into_iter().filter(|each| !self.left_out.read().contains(&each.name));
+        let contest = self.subject.get().contest(ticked);
         Some(Compare {
             watch: self.session.run.get()?.asked.clone(),
             contest,

@@ -1,6 +1,7 @@
 use joinscope_trace::protocol::{Refusal, Watch};
-use joinscope_trace::{Algorithm, Event, LaneEvent, Step, Trace, units};
+use joinscope_trace::{Algorithm, Event, LaneEvent, Step, Trace, Version, units};
 use leptos::prelude::*;
+use strum::VariantArray;
 
 use super::Choice;
 use super::slider::Slider;
@@ -9,7 +10,52 @@ use crate::session::Session;
 
 #[component]
 pub fn AlgorithmCard(session: Session) -> impl IntoView {
-    let is_grouping = Memo::new(move |_| session.run.get().is_some_and(|run| run.watched.is_grouping));
+    view! {
+        <section class="card">
+            <AlgorithmChoice session />
+            <MemorySlider session />
+            <Settings session />
+        </section>
+    }
+}
+
+#[component]
+pub fn AlgorithmChoice(session: Session) -> impl IntoView {
+    view! {
+        <Show when=move || session.run.get().is_some_and(|run| run.watched.is_grouping) fallback=move || view! { <AlgorithmPicker session /> }>
+            <ThreadPicker session />
+        </Show>
+    }
+}
+
+#[component]
+pub fn MemorySlider(session: Session) -> impl IntoView {
+    view! {
+        <Slider
+            label="Memory limit"
+            quantity=Quantity::Limit
+            range=Signal::derive(move || session.scale.get().budget_range_bytes())
+            value=Signal::derive(move || session.watch.read().budget_bytes)
+            on_change=move |bytes| session.set_budget(bytes)
+        />
+    }
+}
+
+#[component]
+pub fn VersionChoice(session: Session) -> impl IntoView {
+    view! {
+        <Choice
+            label="ClickHouse version"
+            options=Version::VARIANTS
+            chosen=Signal::derive(move || Some(session.watch.read().version))
+            on_choose=move |version| session.change(|watch| watch.version = version)
+        />
+    }
+}
+
+/// What the controls came to.
+#[component]
+pub fn Settings(session: Session) -> impl IntoView {
     let settings = move || {
         let run = session.run.get()?;
         let replay = session.player.replay.get();
@@ -28,21 +74,7 @@ pub fn AlgorithmCard(session: Session) -> impl IntoView {
         };
         Some(view! { {keyword}{run.watched.settings.join(",\n  ")}{instead}{halved} })
     };
-    view! {
-        <section class="card">
-            <Show when=move || is_grouping.get() fallback=move || view! { <AlgorithmPicker session /> }>
-                <ThreadPicker session />
-            </Show>
-            <Slider
-                label="Memory limit"
-                quantity=Quantity::Limit
-                range=Signal::derive(move || session.scale.get().budget_range_bytes())
-                value=Signal::derive(move || session.watch.read().budget_bytes)
-                on_change=move |bytes| session.set_budget(bytes)
-            />
-            <pre class="settings">{settings}</pre>
-        </section>
-    }
+    view! { <pre class="settings">{settings}</pre> }
 }
 
 fn what_runs_instead(asked: &Watch, trace: &Trace) -> Option<String> {
@@ -76,7 +108,7 @@ fn what_runs_instead(asked: &Watch, trace: &Trace) -> Option<String> {
 fn ThreadPicker(session: Session) -> impl IntoView {
     let running = move || Some(session.player.replay.get()?.trace.grouping.as_ref()?.threads);
     view! {
-        <header>
+        <header class="threads" role="none">
             <h2>"Threads"</h2>
             <Choice
                 label="Threads"
@@ -102,7 +134,7 @@ fn AlgorithmPicker(session: Session) -> impl IntoView {
         let choose = move |_| {
             asked_about.set(reason_against(algorithm).map(|_| algorithm));
             if asked_about.get_untracked().is_none() {
-                session.change(|watch| watch.algorithm = Some(algorithm));
+                session.set_algorithm(algorithm);
             }
         };
         view! {
@@ -119,7 +151,7 @@ fn AlgorithmPicker(session: Session) -> impl IntoView {
     let explanation =
         move || asked_about.get().and_then(reason_against).map(|reason| view! { <p class="notice">{reason}</p> });
     view! {
-        <header class="algorithms">
+        <header class="algorithms" role="none">
             <div class="choice" role="group" aria-label="Algorithm">
                 <h2>"Algorithm"</h2>
                 {Algorithm::CHOICES.map(button)}

@@ -7,9 +7,8 @@ use super::stops::Quantity;
 use crate::session::{DATASETS, Session};
 
 #[component]
-pub fn DataCard(session: Session) -> impl IntoView {
+pub fn DataCard(session: Session, #[prop(into)] on_choose: Callback<usize>) -> impl IntoView {
     let titles: Vec<_> = DATASETS.iter().map(|dataset| dataset.title.to_owned()).collect();
-    let sliders = Memo::new(move |_| session.scenario.read().sliders.clone());
     view! {
         <section class="card">
             <header>
@@ -18,11 +17,11 @@ pub fn DataCard(session: Session) -> impl IntoView {
                     label="Dataset"
                     options=titles
                     chosen=Signal::derive(move || Some(session.dataset.get()))
-                    on_choose=move |index| session.open_dataset(index)
+                    on_choose
                 />
             </header>
-            {move || sliders.get().into_iter().map(|slider| view! { <Parameter session slider /> }).collect_view()}
-            <Show when=move || sliders.read().is_empty()>
+            <Parameters session is_shown=|_| true />
+            <Show when=move || session.scenario.read().sliders.is_empty()>
                 <p class="note">
                     "A line such as "<code>"SET param_n = 10; -- slider: Rows, 1..1000"</code>
                     " in the set-up script becomes a slider here."
@@ -30,6 +29,21 @@ pub fn DataCard(session: Session) -> impl IntoView {
             </Show>
         </section>
     }
+}
+
+#[component]
+pub fn Parameters(session: Session, #[prop(into)] is_shown: Callback<String, bool>) -> impl IntoView {
+    let sliders = Memo::new(move |_| {
+        session
+            .scenario
+            .read()
+            .sliders
+            .iter()
+            .filter(|slider| is_shown.run(slider.param.clone()))
+            .cloned()
+            .collect::<Vec<_>>()
+    });
+    move || sliders.get().into_iter().map(|slider| view! { <Parameter session slider /> }).collect_view()
 }
 
 #[component]

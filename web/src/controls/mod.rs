@@ -1,4 +1,4 @@
-//! The cards beside the stage.
+//! The cards beside the stage, whose parts are a figure's controls too.
 
 mod algorithm;
 mod data;
@@ -8,10 +8,10 @@ mod slider;
 mod stats;
 mod stops;
 
-pub use algorithm::AlgorithmCard;
-pub use data::DataCard;
+pub use algorithm::{AlgorithmCard, AlgorithmChoice, MemorySlider, Settings, VersionChoice};
+pub use data::{DataCard, Parameters};
 pub use pickers::{Choice, Menu};
-pub use query::QueryCard;
+pub use query::{QueryCard, RunButtons};
 pub use slider::Slider;
-pub use stats::StatsCard;
+pub use stats::{RunStats, StatsCard};
 pub use stops::Quantity;

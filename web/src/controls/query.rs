@@ -16,7 +16,6 @@ pub fn QueryCard(session: Session) -> impl IntoView {
     };
     let joins = Memo::new(move |_| session.run.get().map(|run| run.watched.joins.clone()).unwrap_or_default());
     let watched_join = Signal::derive(move || session.run.get().map(|run| run.watched.join));
-    let is_grouping = Memo::new(move |_| session.run.get().is_some_and(|run| run.watched.is_grouping));
     view! {
         <section class="card">
             <header>
@@ -26,12 +25,7 @@ pub fn QueryCard(session: Session) -> impl IntoView {
                 </Show>
             </header>
             <SqlEditor session text=Text::Query />
-            <div class="buttons">
-                <button class="primary" title="Ctrl-Enter or Cmd-Enter" on:click=move |_| session.run_query()>"Run"</button>
-                <button hidden=move || is_grouping.get() title="The same result, with the other table in memory" on:click=move |_| session.swap_sides()>
-                    "Swap sides"
-                </button>
-            </div>
+            <RunButtons session />
             <Show when=move || { joins.read().len() > 1 }>
                 <div class="buttons">
                     <span class="note">"Watch"</span>
@@ -39,5 +33,18 @@ pub fn QueryCard(session: Session) -> impl IntoView {
                 </div>
             </Show>
         </section>
+    }
+}
+
+#[component]
+pub fn RunButtons(session: Session) -> impl IntoView {
+    let is_grouping = Memo::new(move |_| session.run.get().is_some_and(|run| run.watched.is_grouping));
+    view! {
+        <div class="buttons">
+            <button class="primary" title="Ctrl-Enter or Cmd-Enter" on:click=move |_| session.run_query()>"Run"</button>
+            <button hidden=move || is_grouping.get() title="The same result, with the other table in memory" on:click=move |_| session.swap_sides()>
+                "Swap sides"
+            </button>
+        </div>
     }
 }

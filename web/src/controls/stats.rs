@@ -2,27 +2,26 @@ use joinscope_trace::{Stats, units};
 use leptos::prelude::*;
 
 use crate::session::Session;
+use crate::status::Notices;
 
 #[component]
 pub fn StatsCard(session: Session) -> impl IntoView {
-    let content = move || {
-        let run = session.run.get()?;
-        let figures = run.watched.stats.iter().flat_map(|stats| figures(stats, run.watched.spilled_bytes)).map(
-            |(name, value)| {
-                view! { <div><dt>{name}</dt><dd>{value}</dd></div> }
-            },
-        );
-        let notes = session.budget_note.get().into_iter().chain(run.watched.notices.iter().cloned());
-        Some(view! {
-            <dl class="stats">{figures.collect_view()}</dl>
-            {notes.map(|note| view! { <p class="notice">{note}</p> }).collect_view()}
-        })
-    };
     view! {
         <section class="card">
             <header><h2>"This run"</h2></header>
-            {content}
+            <RunStats session />
+            <Notices session />
         </section>
+    }
+}
+
+#[component]
+pub fn RunStats(session: Session) -> impl IntoView {
+    move || {
+        let run = session.run.get()?;
+        let figures = run.watched.stats.iter().flat_map(|stats| figures(stats, run.watched.spilled_bytes));
+        let figures = figures.map(|(name, value)| view! { <div><dt>{name}</dt><dd>{value}</dd></div> });
+        Some(view! { <dl class="stats">{figures.collect_view()}</dl> })
     }
 }
 

@@ -1,18 +1,13 @@
 //! The Rust side of `web/editor.js`.
 
-use js_sys::Promise;
-
 use wasm_bindgen::prelude::*;
-use wasm_bindgen_futures::JsFuture;
 use web_sys::HtmlElement;
 
 use super::Span;
+use crate::loader::{loader, outcome};
 
 #[wasm_bindgen]
 extern "C" {
-    /// JavaScript's `import()`, which looks beside the page's own script.
-    fn import(url: &str) -> Promise;
-
     type Module;
     #[wasm_bindgen(method)]
     fn mount(this: &Module, host: &HtmlElement, label: &str, hint: &str, on_edit: &JsValue, on_run: &JsValue)
@@ -37,8 +32,8 @@ impl CodeMirror {
         placeholder: &str,
         edit: impl Fn(String) + 'static,
         run: impl Fn() + 'static,
-    ) -> Result<Self, JsValue> {
-        let module: Module = JsFuture::from(import("./editor.js")).await?.unchecked_into();
+    ) -> Result<Self, String> {
+        let module: Module = outcome(loader().load_editor()).await?;
         let on_edit = Closure::<dyn Fn(String)>::new(edit).into_js_value();
         let on_run = Closure::<dyn Fn()>::new(run).into_js_value();
         Ok(Self(module.mount(host, label, placeholder, &on_edit, &on_run)))

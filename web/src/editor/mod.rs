@@ -26,7 +26,7 @@ pub fn SqlEditor(session: Session, text: Text) -> impl IntoView {
     let host = NodeRef::<Div>::new();
     let editor = RwSignal::new_local(None::<CodeMirror>);
     let is_loading = StoredValue::new(false);
-    let has_failed = RwSignal::new(false);
+    let failure = RwSignal::new(None);
     let pointer = StoredValue::new(None);
 
     let load = move |_| {
@@ -42,7 +42,7 @@ pub fn SqlEditor(session: Session, text: Text) -> impl IntoView {
             )
             .await;
             is_loading.set_value(false);
-            has_failed.set(loaded.is_err());
+            failure.set(loaded.as_ref().err().cloned());
             editor.set(loaded.ok());
         });
     };
@@ -73,17 +73,22 @@ pub fn SqlEditor(session: Session, text: Text) -> impl IntoView {
             </pre>
         }
     };
-    let message = move || {
-        let (problem, _) = session.problem.get().filter(|(problem, _)| problem.text == text)?;
-        Some(view! { <p class="problem" role="alert"><b>{problem.error}</b>" "{problem.message}</p> })
-    };
     view! {
         <div class="sql">
             {move || editor.read().is_none().then(static_text)}
             <div node_ref=host></div>
         </div>
-        {move || has_failed.get().then(|| view! { <p class="problem" role="alert">"The editor could not be loaded."</p> })}
-        {message}
+        {move || failure.get().map(|failure| view! { <p class="problem" role="alert">"The editor could not be loaded. "{failure}</p> })}
+        <ProblemNote session text />
+    }
+}
+
+/// The latest error, if it belongs to this text.
+#[component]
+pub fn ProblemNote(session: Session, text: Text) -> impl IntoView {
+    move || {
+        let (problem, _) = session.problem.get().filter(|(problem, _)| problem.text == text)?;
+        Some(view! { <p class="problem" role="alert"><b>{problem.error}</b>" "{problem.message}</p> })
     }
 }
 

@@ -47,7 +47,8 @@ impl<'a> Tree<'a> {
             view! { {self.edges(index)} <ul>{branches}</ul> }
         });
         let style = format!("--leaves: {}; --edge-px: {:.1}px", self.leaves[index], self.edge_px(index));
-        view! { <li style=style data-side=node.side.map(side_class)>{self.card(index, node)} {inputs}</li> }.into_any()
+        view! { <li prop:style=style data-side=node.side.map(side_class)>{self.card(index, node)} {inputs}</li> }
+            .into_any()
     }
 
     /// In units of one leaf across. They meet a little apart, so that one does not hide another.

@@ -16,11 +16,11 @@ pub fn strips(scan: &ScanReport) -> impl IntoView + use<> {
     let parts = scan
         .parts
         .iter()
-        .map(|(name, granules)| view! { <span style=grow(*granules) title=name.clone()>{name.clone()}</span> });
+        .map(|(name, granules)| view! { <span prop:style=grow(*granules) title=name.clone()>{name.clone()}</span> });
     let rows = scan.columns.iter().map(|column| row(scan, column)).collect_view();
     let tile_percent = 100.0 * scan.granules_per_tile as f64 / scan.granules.max(1) as f64;
     view! {
-        <div class="strips" class:ruled={scan.tiles.len() <= MAX_RULED_TILES} style=format!("--tile: {tile_percent}%")>
+        <div class="strips" class:ruled={scan.tiles.len() <= MAX_RULED_TILES} prop:style=format!("--tile: {tile_percent}%")>
             <span class="note">"Parts"</span>
             <div class="parts">{parts.collect_view()}</div>
             <span></span>
@@ -42,7 +42,7 @@ fn row(scan: &ScanReport, column: &ColumnRead) -> impl IntoView + use<> {
         let (fate, granules) = (run[0].0, run.len() * run[0].1);
         let share = if let Fate::Read(read) = fate { read } else { 0 };
         let title = format!("{}: {}", units::count_of(granules as u64, "granule"), meaning(scan, fate));
-        view! { <span class=class(fate) style=format!("{}; --share: {}%", grow(granules), share.max(12)) title=title></span> }
+        view! { <span class=class(fate) prop:style=format!("{}; --share: {}%", grow(granules), share.max(12)) title=title></span> }
     });
     let (label, bytes) = match column.role {
         Role::NotNeeded => ("not needed".to_owned(), "not needed".to_owned()),
@@ -65,7 +65,7 @@ fn marks(scan: &ScanReport) -> Option<impl IntoView + use<>> {
     let step = scan.tiles.len().div_ceil(MARKS_SHOWN).max(1);
     let marks = scan.tiles.chunks(step).zip((0..).step_by(step)).map(|(tiles, first)| {
         let granules = (first..first + tiles.len()).map(|tile| scan.granules_in(tile)).sum();
-        view! { <span style=grow(granules)>{tiles[0].mark.clone()}</span> }
+        view! { <span prop:style=grow(granules)>{tiles[0].mark.clone()}</span> }
     });
     Some(
         view! { <span class="note">{column}" starts at"</span><div class="marks">{marks.collect_view()}</div><span></span> },

@@ -22,7 +22,7 @@ pub fn taken_by_join(join: &PlanNode, columns: &[ColumnBytes]) -> impl IntoView 
         let percent = 100.0 * column.bytes as f64 / total.max(1) as f64;
         view! {
             {name_and_width(column, None)}
-            <div class="strip"><span class="read" style=format!("flex-basis: {percent}%")></span></div>
+            <div class="strip"><span class="read" prop:style=format!("flex-basis: {percent}%")></span></div>
             <span class="bytes"><b>{units::bytes(column.bytes)}</b><small>{format!("{percent:.0}%")}</small></span>
         }
     });

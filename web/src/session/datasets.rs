@@ -2,6 +2,8 @@ use joinscope_trace::Algorithm;
 
 /// A script to start from.
 pub struct Dataset {
+    /// Its file in `static/scenarios`, which is what the `scenario` attribute takes.
+    pub name: &'static str,
     pub title: &'static str,
     pub script: &'static str,
     /// `None` for one that is about GROUP BY, which is then watched ahead of any join.
@@ -10,37 +12,42 @@ pub struct Dataset {
     pub is_limited: bool,
 }
 
-/// The page opens on the first.
+/// The page opens on the first. The last is for any other script.
 pub const DATASETS: [Dataset; 6] = [
     Dataset {
+        name: "families",
         title: "Families, with short keys",
         script: include_str!("../../../static/scenarios/families.sql"),
         algorithm: Some(Algorithm::GraceHash),
         is_limited: true,
     },
     Dataset {
+        name: "parent_child",
         title: "Parents and children, with tags",
         script: include_str!("../../../static/scenarios/parent_child.sql"),
         algorithm: Some(Algorithm::Hash),
         is_limited: false,
     },
     Dataset {
+        name: "trips",
         title: "Trips, for GROUP BY",
         script: include_str!("../../../static/scenarios/trips.sql"),
         algorithm: None,
         is_limited: false,
     },
     Dataset {
+        name: "clicks",
         title: "Clicks, for sort keys and indexes",
         script: include_str!("../../../static/scenarios/clicks.sql"),
         algorithm: Some(Algorithm::Hash),
         is_limited: false,
     },
     Dataset {
+        name: "materialized_view",
         title: "Orders, for views and FINAL",
         script: include_str!("../../../static/scenarios/materialized_view.sql"),
         algorithm: Some(Algorithm::Hash),
         is_limited: false,
     },
-    Dataset { title: "Your own script", script: "", algorithm: Some(Algorithm::Hash), is_limited: false },
+    Dataset { name: "", title: "Your own script", script: "", algorithm: Some(Algorithm::Hash), is_limited: false },
 ];

@@ -1,5 +1,6 @@
 //! What the reader has chosen, and what the engine made of it. Every change of a control comes through here.
 
+mod budget;
 mod datasets;
 mod edits;
 mod scale;
@@ -8,8 +9,9 @@ use std::sync::Arc;
 
 pub use datasets::DATASETS;
 use edits::Edits;
+use joinscope_trace::Replay;
+use joinscope_trace::figure::Start;
 use joinscope_trace::protocol::{Problem, Progress, Reply, Request, Scenario, Text, Watch, Watched};
-use joinscope_trace::{Replay, units};
 use leptos::prelude::*;
 use scale::Scale;
 
@@ -44,6 +46,8 @@ pub struct Session {
     pub run: RwSignal<Option<Arc<Run>>>,
     /// The latest error, with the text that its range points into.
     pub problem: RwSignal<Option<(Problem, String)>>,
+    /// False while a figure is scrolled away.
+    pub is_in_sight: RwSignal<bool>,
     pub scale: RwSignal<Scale>,
     /// Says that the page itself moved the memory limit.
     pub budget_note: RwSignal<Option<String>>,
@@ -51,11 +55,15 @@ pub struct Session {
     other_scale_budget: StoredValue<Option<u64>>,
     /// Until the reader sets a limit, the page picks one for each algorithm.
     suggests_budget: StoredValue<bool>,
+    /// A figure's limit looks like the page's own pick, so the page picks again when the algorithm changes.
+    may_suggest_budget: StoredValue<bool>,
     /// For each dataset, what the reader had typed when they left it.
     edits: StoredValue<[Option<Edits>; DATASETS.len()]>,
     is_edited: StoredValue<bool>,
     starts_over: StoredValue<bool>,
-    engine: StoredValue<Engine, LocalStorage>,
+    /// Where a figure's first run starts. Its limit is the author's, and stays whatever the scale turns out to be.
+    opening: StoredValue<Option<Start>>,
+    engine: Engine,
     pending_watch: StoredValue<u32>,
     /// A `Describe` or a `Swap`. It is kept apart, so that moving a slider does not lose an edit.
     pending_edit: StoredValue<u32>,
@@ -73,14 +81,17 @@ impl Session {
             status: RwSignal::new(Status::Idle),
             run: RwSignal::new(None),
             problem: RwSignal::new(None),
+            is_in_sight: RwSignal::new(true),
             scale: RwSignal::new(Scale::Teaching),
             budget_note: RwSignal::new(None),
             other_scale_budget: StoredValue::new(None),
             suggests_budget: StoredValue::new(false),
+            may_suggest_budget: StoredValue::new(false),
             edits: StoredValue::default(),
             is_edited: StoredValue::new(false),
             starts_over: StoredValue::new(true),
-            engine: StoredValue::new_local(Engine::default()),
+            opening: StoredValue::new(None),
+            engine: Engine::new(),
             pending_watch: StoredValue::new(0),
             pending_edit: StoredValue::new(0),
         }
@@ -89,10 +100,8 @@ impl Session {
     pub fn open_dataset(self, index: usize) {
         let dataset = &DATASETS[index];
         self.exchange_edits(index);
-        self.scale.set(Scale::Teaching);
-        self.budget_note.set(None);
-        self.other_scale_budget.set_value(None);
-        self.suggests_budget.set_value(dataset.is_limited);
+        self.opening.set_value(None);
+        self.reset_budget(dataset.is_limited);
         self.watch.update(|watch| {
             let (algorithm, prefers_groups) = (dataset.algorithm, dataset.algorithm.is_none());
             *watch = Watch { version: watch.version, algorithm, prefers_groups, ..Watch::default() }
@@ -100,10 +109,33 @@ impl Session {
         self.run_setup();
     }
 
+    /// Shows the run that a link or a figure asks for, as an edit of dataset `index`.
+    pub fn open_figure(self, index: usize, scenario: Scenario, watch: Watch, start: Start) {
+        self.exchange_edits(index);
+        self.setup_draft.set(watch.setup.clone());
+        self.query_draft.set(watch.query.clone());
+        self.scenario.set(scenario);
+        self.watch.set(watch);
+        if self.is_current() {
+            self.player.begin(start);
+            return self.status.set(Status::Idle);
+        }
+        self.reset_budget(false);
+        self.opening.set_value(Some(start));
+        self.rerun();
+    }
+
+    pub fn describe(self, script: String, on_scenario: impl Fn(Scenario) + 'static) {
+        self.ask(self.pending_edit, Request::Describe { script }, move |reply| {
+            if let Reply::Scenario(scenario) = reply {
+                on_scenario(scenario);
+            }
+        });
+    }
+
     /// Takes the set-up editor's script apart. Its SELECT statements become the queries to choose from.
     pub fn run_setup(self) {
-        self.ask(self.pending_edit, Request::Describe { script: self.setup_draft.get_untracked() }, move |reply| {
-            let Reply::Scenario(mut scenario) = reply else { return };
+        self.describe(self.setup_draft.get_untracked(), move |mut scenario| {
             let old = self.scenario.get_untracked();
             match scenario.queries.first() {
                 Some(query) => self.query_draft.set(query.sql.clone()),
@@ -142,17 +174,10 @@ impl Session {
             Reply::Swapped(Err(problem)) => {
                 self.problem.set(Some((problem, query.clone())));
                 // The refusal ran nothing, but it did interrupt whatever was running.
-                let is_current = self.run.get_untracked().is_some_and(|run| run.asked == self.watch.get_untracked());
-                self.status.set(if is_current { Status::Idle } else { Status::Stopped("Not run yet.".to_owned()) });
+                self.give_up();
             }
             _ => {}
         });
-    }
-
-    pub fn set_budget(self, budget_bytes: Option<u64>) {
-        self.budget_note.set(None);
-        self.suggests_budget.set_value(false);
-        self.change(|watch| watch.budget_bytes = budget_bytes);
     }
 
     /// Runs again with the change, and keeps the reader's place.
@@ -160,21 +185,6 @@ impl Session {
         self.watch.update(change);
         self.suggest_budget();
         self.rerun();
-    }
-
-    fn suggest_budget(self) {
-        if self.suggests_budget.get_value() {
-            let scale = self.scale.get_untracked();
-            self.watch.update(|watch| watch.budget_bytes = scale.suggested_budget_bytes(watch.algorithm));
-        }
-    }
-
-    /// Returns whether the run ran out of memory under a limit that the page itself picked, which is now lifted.
-    fn withdraw_suggestion(self, watched: &Watched) -> bool {
-        let ran_out = watched.problem.as_ref().is_some_and(|problem| problem.error == "MEMORY_LIMIT_EXCEEDED");
-        ran_out
-            && self.suggests_budget.get_value()
-            && self.watch.try_update(|watch| watch.budget_bytes.take()).flatten().is_some()
     }
 
     fn rerun(self) {
@@ -198,17 +208,40 @@ impl Session {
         self.status.set(Status::Stopped("Cancelled.".to_owned()));
     }
 
+    /// Ends whatever is running, with nothing in its place.
+    pub fn give_up(self) {
+        self.cancel();
+        self.status.set(if self.is_current() { Status::Idle } else { Status::Stopped("Not run yet.".to_owned()) });
+    }
+
+    fn is_current(self) -> bool {
+        self.run.get_untracked().is_some_and(|run| run.asked == *self.watch.read_untracked())
+    }
+
     /// Picks up after a cancellation or a crash, which may have come before the script was even taken apart.
     pub fn retry(self) {
-        if self.watch.with_untracked(|watch| watch.setup.is_empty()) { self.run_setup() } else { self.rerun() }
+        if self.watch.with_untracked(|watch| watch.setup.is_empty() && watch.query.is_empty()) {
+            self.run_setup()
+        } else {
+            self.rerun()
+        }
     }
 
     pub fn engine(self) -> Engine {
-        self.engine.get_value()
+        self.engine
     }
 
     pub fn is_idle(self) -> bool {
         *self.status.read() == Status::Idle
+    }
+
+    /// For styles and tests.
+    pub fn state_word(self) -> &'static str {
+        match *self.status.read() {
+            Status::Idle => "ready",
+            Status::Working(_) => "working",
+            Status::Stopped(_) => "stopped",
+        }
     }
 
     /// Puts a request that another view has made on the stage.
@@ -231,7 +264,7 @@ impl Session {
         self.drop_request(self.pending_watch);
         self.drop_request(slot);
         self.status.set(Status::Working(Progress { activity: "Starting".to_owned(), ..Progress::default() }));
-        slot.set_value(self.engine.get_value().ask(request, move |reply| match reply {
+        slot.set_value(self.engine.ask(request, move |reply| match reply {
             Ok(Reply::Progress(progress)) => self.status.set(Status::Working(progress)),
             Ok(reply) => on_reply(reply),
             Err(reason) => self.status.set(Status::Stopped(reason)),
@@ -239,31 +272,16 @@ impl Session {
     }
 
     fn drop_request(self, slot: StoredValue<u32>) {
-        self.engine.get_value().cancel(slot.get_value());
-    }
-
-    /// Returns whether the run's limit was set for the other scale, and has been changed.
-    fn adopt_scale(self, watched: &Watched) -> bool {
-        let Some(scale) = Scale::of(watched).filter(|&scale| scale != self.scale.get_untracked()) else { return false };
-        self.scale.set(scale);
-        let Some(old) = self.watch.with_untracked(|watch| watch.budget_bytes) else { return false };
-        let suggested = scale.suggested_budget_bytes(self.watch.with_untracked(|watch| watch.algorithm));
-        let new = suggested
-            .filter(|_| self.suggests_budget.get_value())
-            .or(self.other_scale_budget.get_value())
-            .unwrap_or(scale.starting_budget_bytes());
-        self.other_scale_budget.set_value(Some(old));
-        self.watch.update(|watch| watch.budget_bytes = Some(new));
-        let sizes = if scale == Scale::Real { "real" } else { "scaled down" };
-        let (old, new) = (units::bytes(old), units::bytes(new));
-        self.budget_note.set(Some(format!("Sizes are now {sizes}, so the limit moved from {old} to {new}.")));
-        true
+        self.engine.cancel(slot.get_value());
     }
 
     fn show(self, asked: Watch, mut watched: Watched) {
         self.drop_request(self.pending_watch);
         self.player.load(watched.trace.take().map(Replay::new), self.starts_over.get_value());
         self.starts_over.set_value(false);
+        if let Some(start) = self.opening.write_value().take() {
+            self.player.begin(start);
+        }
         self.problem.set(watched.problem.clone().map(|problem| {
             let text = if problem.text == Text::Setup { &asked.setup } else { &asked.query };
             (problem, text.clone())

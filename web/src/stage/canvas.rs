@@ -7,13 +7,18 @@ use leptos::prelude::*;
 use super::follow::{self, FollowedRow};
 use super::geometry::Rect;
 use super::picture::{Content, Picture, Shape, ShapeId};
-use crate::measure::use_width;
+use crate::measure::use_size;
 use crate::player::Player;
 
 #[component]
-pub fn Canvas(player: Player) -> impl IntoView {
+pub fn Canvas(player: Player, fits: Signal<bool>) -> impl IntoView {
     let node = NodeRef::<Div>::new();
-    let width = use_width(node);
+    let size = use_size(node);
+    let zoom = Memo::new(move |_| match (player.replay.get(), size.get()) {
+        (Some(replay), Some(size)) if fits.get() => super::fitting_zoom(&replay, size),
+        _ => 1.0,
+    });
+    let width = Memo::new(move |_| size.get().map(|(width, _)| width / zoom.get()));
     let picture = Memo::new(move |_| match (player.frame.get(), width.get()) {
         (Some(frame), Some(width)) => super::draw(&frame.replay, &frame.scene, width),
         _ => Picture::default(),
@@ -22,9 +27,9 @@ pub fn Canvas(player: Player) -> impl IntoView {
     let row_count = Memo::new(move |_| picture.read().rows.len());
     let move_ms = Memo::new(move |_| player.move_ms().round());
     view! {
-        <div
+        <div class="room" node_ref=node><div
             class="canvas"
-            node_ref=node
+            style:zoom=move || zoom.get().to_string()
             role="group"
             tabindex=move || (row_count.get() > 0).then_some(0)
             aria-label=move || {
@@ -43,7 +48,7 @@ pub fn Canvas(player: Player) -> impl IntoView {
                 {element(player, ("row", row as u64), move || picture.read().rows.get(row).cloned().flatten())}
             </For>
             <FollowedRow player />
-        </div>
+        </div></div>
     }
 }
 
@@ -70,7 +75,7 @@ fn element(player: Player, id: ShapeId, current: impl Fn() -> Option<Shape> + Se
     view! {
         <div
             class=class
-            style=style
+            prop:style=style
             data-index=id.1
             on:pointerenter=move |_| player.hovered_row.set(row())
             on:pointerleave=move |_| player.hovered_row.set(None)
@@ -87,7 +92,7 @@ fn content_view(player: Player, content: Content) -> AnyView {
         Content::Empty => ().into_any(),
         Content::Text(text) => view! { <span aria-hidden="true">{text}</span> }.into_any(),
         Content::Key(key, size) => {
-            view! { <span aria-hidden="true" style=format!("font-size:{size:.1}px")>{key}</span> }.into_any()
+            view! { <span aria-hidden="true" prop:style=format!("font-size:{size:.1}px")>{key}</span> }.into_any()
         }
         Content::Heading(title, note) => view! { <b>{title}</b>" "<span>{note}</span> }.into_any(),
         Content::Path(path) => view! { <svg aria-hidden="true"><path d=path /></svg> }.into_any(),

@@ -21,6 +21,7 @@ mod streams;
 
 use canvas::Canvas;
 use floor::Floor;
+pub use geometry::Rect;
 use joinscope_trace::narration::{Fragment, Tone, narrate};
 use joinscope_trace::{Algorithm, Replay, Scene, Side};
 use leptos::prelude::*;
@@ -29,7 +30,9 @@ use picture::Picture;
 
 use crate::player::Player;
 
-fn draw(replay: &Replay, scene: &Scene, width: f64) -> Picture {
+const SMALLEST_ZOOM_PERCENT: u32 = 72;
+
+fn floor(replay: &Replay, width: f64) -> Floor {
     let heights = match replay.trace.join.algorithm {
         _ if replay.trace.grouping.is_some() => groups::heights,
         Algorithm::FullSortingMerge | Algorithm::PartialMerge => merge::heights,
@@ -37,7 +40,19 @@ fn draw(replay: &Replay, scene: &Scene, width: f64) -> Picture {
         Algorithm::NestedLoop => nested_loop::heights,
         _ => hash::heights,
     };
-    let painter = Painter::new(replay, scene, Floor::new(replay, width, heights));
+    Floor::new(replay, width, heights)
+}
+
+/// The largest zoom at which the stage is no taller than `height`. If there is none, the smallest at which it can be read.
+fn fitting_zoom(replay: &Replay, (width, height): (f64, f64)) -> f64 {
+    let mut zooms = (SMALLEST_ZOOM_PERCENT..=100).rev().step_by(2).map(|percent| f64::from(percent) / 100.0);
+    zooms
+        .find(|zoom| floor(replay, width / zoom).disk.bottom() * zoom <= height)
+        .unwrap_or(f64::from(SMALLEST_ZOOM_PERCENT) / 100.0)
+}
+
+fn draw(replay: &Replay, scene: &Scene, width: f64) -> Picture {
+    let painter = Painter::new(replay, scene, floor(replay, width));
     let rows = vec![None; replay.trace.rows.len()];
     let mut picture = Picture { height: painter.floor.disk.bottom(), rows, ..Picture::default() };
     if let Some(grouping) = &replay.trace.grouping {
@@ -54,7 +69,7 @@ fn draw(replay: &Replay, scene: &Scene, width: f64) -> Picture {
 }
 
 #[component]
-pub fn Stage(player: Player) -> impl IntoView {
+pub fn Stage(player: Player, #[prop(into, optional)] fits: Signal<bool>) -> impl IntoView {
     let sentence = move || {
         let frame = player.frame.get()?;
         let fragments = narrate(&frame.replay, &frame.scene).0.into_iter();
@@ -66,7 +81,7 @@ pub fn Stage(player: Player) -> impl IntoView {
     };
     view! {
         <p class="sentence" aria-live="polite" aria-atomic="true">{sentence}</p>
-        <Canvas player />
+        <Canvas player fits />
     }
 }
 

@@ -4,11 +4,11 @@ mod chart;
 mod plot;
 mod transport;
 
-use chart::Chart;
+pub use chart::Chart;
 use joinscope_trace::{Owner, units};
 use leptos::prelude::*;
 use strum::VariantArray;
-use transport::Transport;
+pub use transport::Transport;
 
 use crate::player::Player;
 
@@ -25,7 +25,7 @@ pub fn Timeline(player: Player) -> impl IntoView {
 
 /// Names the chart's layers, with what each holds at this step.
 #[component]
-fn Legend(player: Player) -> impl IntoView {
+pub fn Legend(player: Player) -> impl IntoView {
     let entry = move |owner: Owner| {
         let bytes =
             move || player.frame.get().map(|frame| units::bytes(frame.replay.step(frame.scene.step).held()[owner]));

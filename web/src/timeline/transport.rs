@@ -37,6 +37,7 @@ pub fn Transport(player: Player) -> impl IntoView {
                 label="Speed"
                 options=SPEEDS.map(|speed| format!("{speed}×")).to_vec()
                 chosen=Signal::derive(move || SPEEDS.iter().position(|&speed| speed == player.speed.get()))
+                otherwise="speed"
                 on_choose=move |index: usize| player.speed.set(SPEEDS[index])
             />
             <span class="note">{position}</span>

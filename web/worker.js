@@ -1,6 +1,6 @@
-// Starts the engine in a Web Worker.
+// Starts the engine in a Web Worker, from the compiled module that is its first message.
 // @ts-expect-error The build writes this module, from crates/worker.
-import start from './joinscope-worker.js';
+import start from 'joinscope-worker';
 
 // A failure inside a promise does not reach the page's `Worker.onerror` by itself, and the page would wait for ever.
 addEventListener('unhandledrejection', (event) => {
@@ -8,4 +8,4 @@ addEventListener('unhandledrejection', (event) => {
   reportError(event.reason);
 });
 
-start();
+addEventListener('message', ({ data }) => start({ module_or_path: data }), { once: true });
