@@ -17,13 +17,13 @@ await Promise.all([
   }),
   build({
     ...common,
-    entryPoints: { 'joinscope-page': `${glue}/joinscope-web.js`, 'joinscope-editor': 'web/editor.js', joinscope: 'static/styles/joinscope.css' },
+    entryPoints: { 'joinscope-page': `${glue}/joinscope_web.js`, 'joinscope-editor': 'web/editor.js', joinscope: 'static/styles/joinscope.css' },
   }),
   // A classic script, because a page opened from disk cannot start a module worker.
   build({
     ...common,
     format: 'iife',
     entryPoints: { 'joinscope-worker': 'web/worker.js' },
-    alias: { 'joinscope-worker': resolve(glue, 'joinscope-worker.js') },
+    alias: { 'joinscope-worker': resolve(glue, 'joinscope_worker.js') },
   }),
 ]);

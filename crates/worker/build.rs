@@ -2,6 +2,6 @@
 
 fn main() {
     if std::env::var("CARGO_CFG_TARGET_FAMILY").is_ok_and(|family| family == "wasm") {
-        println!("cargo::rustc-link-arg-bins=-zstack-size={}", 8 << 20);
+        println!("cargo::rustc-link-arg-cdylib=-zstack-size={}", 8 << 20);
     }
 }

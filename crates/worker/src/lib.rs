@@ -9,7 +9,8 @@ use joinscope_trace::protocol::Reply;
 
 use crate::server::Server;
 
-fn main() {
+#[wasm_bindgen::prelude::wasm_bindgen(start)]
+pub fn start() {
     console_error_panic_hook::set_once();
     let server = Rc::new(Server::default());
     browser::on_message(move |message| server.receive(&message));

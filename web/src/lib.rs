@@ -22,7 +22,8 @@ mod status;
 mod timeline;
 mod worker;
 
-fn main() {
+#[wasm_bindgen::prelude::wasm_bindgen(start)]
+pub fn start() {
     console_error_panic_hook::set_once();
     // A figure has effects before it mounts anything, which is when Leptos would do this itself.
     let _ = any_spawner::Executor::init_wasm_bindgen();
