@@ -1,4 +1,4 @@
-// CodeMirror, for editing only: the colours come from web/src/editor/highlight.rs.
+// CodeMirror, for editing only: the colours come from crates/trace/src/highlight.rs.
 import { defaultKeymap, history, historyKeymap } from '@codemirror/commands';
 import { Compartment, Transaction } from '@codemirror/state';
 import { Decoration, EditorView, keymap, placeholder } from '@codemirror/view';

@@ -2,6 +2,8 @@
 
 mod compare;
 mod estimate;
+mod grade;
+mod lesson;
 mod literal;
 mod nearby_join;
 mod problem;
@@ -13,6 +15,7 @@ mod watch;
 mod workbench;
 
 pub use estimate::Estimator;
+pub use lesson::Observation;
 pub use scenario::describe;
 pub use swap::swap_sides;
 pub use workbench::Workbench;

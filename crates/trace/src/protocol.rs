@@ -44,6 +44,8 @@ pub enum Request {
     Release,
     /// Answered by `Proposed`.
     Propose(Draft),
+    /// Grades an answer to a lesson's challenge. Answered by `Graded`.
+    Grade(crate::lesson::Challenge, String),
     /// Stops the request with this id, which is then answered by `Cancelled`.
     Cancel,
 }
@@ -59,6 +61,7 @@ pub enum Reply {
     Compared(Comparison),
     Exported(Result<String, Problem>),
     Proposed(Proposal),
+    Graded(crate::lesson::Grade),
     Cancelled,
     /// The request could not be read.
     Rejected(String),

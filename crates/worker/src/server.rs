@@ -55,6 +55,10 @@ impl Server {
                 self.spawn(id, async move { Reply::Exported(workbench.export(&compare, &comparison, host).await) })
             }
             Request::Propose(_) => post(id, &Reply::Rejected("This build cannot propose tables".to_owned())),
+            Request::Grade(challenge, answer) => self.spawn(id, async move {
+                let announce = |activity| host.announce(activity);
+                Reply::Graded(workbench.grade(&challenge, &answer, host.clone(), &announce).await)
+            }),
             Request::Run { script, version, params, settings } => self.spawn(id, async move {
                 Reply::Reports(server.run(&script, version, Overrides { params, settings }, host).await)
             }),

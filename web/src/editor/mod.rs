@@ -1,10 +1,9 @@
 //! A SQL editor that is plain highlighted text until someone wants to type in it.
 
 mod code_mirror;
-mod highlight;
 
 use code_mirror::CodeMirror;
-use highlight::{Span, highlight};
+use joinscope_trace::highlight::{Span, highlight};
 use joinscope_trace::protocol::Text;
 use leptos::html::Div;
 use leptos::prelude::*;
@@ -23,6 +22,22 @@ pub fn SqlEditor(session: Session, text: Text) -> impl IntoView {
     let draft = session.draft(text);
     let pointed = expect_context();
     let spans = Memo::new(move |_| spans(session, text, pointed));
+    let on_edit = move |typed| session.edit(draft, typed);
+    view! {
+        <TextEditor label placeholder spans on_edit on_run=move |()| run(session) />
+        <ProblemNote session text />
+    }
+}
+
+/// Shows `spans`, which must follow what `on_edit` hears.
+#[component]
+pub fn TextEditor(
+    label: &'static str,
+    placeholder: &'static str,
+    spans: Memo<Vec<Span>>,
+    #[prop(into)] on_edit: Callback<String>,
+    #[prop(into)] on_run: Callback<()>,
+) -> impl IntoView {
     let host = NodeRef::<Div>::new();
     let editor = RwSignal::new_local(None::<CodeMirror>);
     let is_loading = StoredValue::new(false);
@@ -33,14 +48,9 @@ pub fn SqlEditor(session: Session, text: Text) -> impl IntoView {
         let Some(host) = host.get_untracked().filter(|_| !is_loading.get_value()) else { return };
         is_loading.set_value(true);
         leptos::task::spawn_local(async move {
-            let loaded = CodeMirror::load(
-                &host,
-                label,
-                placeholder,
-                move |typed| session.edit(draft, typed),
-                move || run(session),
-            )
-            .await;
+            let loaded =
+                CodeMirror::load(&host, label, placeholder, move |typed| on_edit.run(typed), move || on_run.run(()))
+                    .await;
             is_loading.set_value(false);
             failure.set(loaded.as_ref().err().cloned());
             editor.set(loaded.ok());
@@ -58,6 +68,7 @@ pub fn SqlEditor(session: Session, text: Text) -> impl IntoView {
     });
 
     let static_text = move || {
+        let is_empty = spans.read().is_empty();
         let spans = spans.get().into_iter().map(|span| view! { <span class=span.class>{span.text}</span> });
         view! {
             <pre
@@ -65,7 +76,7 @@ pub fn SqlEditor(session: Session, text: Text) -> impl IntoView {
                 role="textbox"
                 aria-multiline="true"
                 aria-label=label
-                data-placeholder=draft.read().is_empty().then_some(placeholder)
+                data-placeholder=is_empty.then_some(placeholder)
                 on:pointerdown=move |event| pointer.set_value(Some((event.client_x(), event.client_y())))
                 on:focus=load
             >
@@ -79,7 +90,6 @@ pub fn SqlEditor(session: Session, text: Text) -> impl IntoView {
             <div node_ref=host></div>
         </div>
         {move || failure.get().map(|failure| view! { <p class="problem" role="alert">"The editor could not be loaded. "{failure}</p> })}
-        <ProblemNote session text />
     }
 }
 

@@ -7,7 +7,7 @@ use joinscope_engine::{Column, Quoting, Result, Sink};
 use joinscope_trace::compare::Digest;
 
 #[derive(Default)]
-pub(super) struct Digester(pub Digest);
+pub(crate) struct Digester(pub Digest);
 
 impl Sink for Digester {
     fn write(&mut self, columns: &[Column]) -> Result<()> {

@@ -1,6 +1,6 @@
 //! Runs several strategies fairly: first their rows are checked, and then they are timed in turn.
 
-mod digest;
+pub(crate) mod digest;
 mod export;
 mod scale;
 mod strategies;
@@ -25,13 +25,18 @@ const PATIENCE_MS: f64 = 1000.0;
 impl Workbench {
     /// `announce` hears what is about to take time.
     pub async fn compare(&self, request: &Compare, host: Rc<dyn Host>, announce: &dyn Fn(String)) -> Comparison {
-        let compared = self.measure(request, host, announce).await.and_then(unless_all_refused_alike);
-        compared.unwrap_or_else(|problem| Comparison { problem: Some(problem), ..Comparison::default() })
+        or_its_problem(self.measure(request, true, host, announce).await)
+    }
+
+    /// Each time is that of a first run.
+    pub async fn compare_untimed(&self, request: &Compare, host: Rc<dyn Host>) -> Comparison {
+        or_its_problem(self.measure(request, false, host, &|_| {}).await)
     }
 
     async fn measure(
         &self,
         request: &Compare,
+        is_timed: bool,
         host: Rc<dyn Host>,
         announce: &dyn Fn(String),
     ) -> Result<Comparison, Problem> {
@@ -62,6 +67,9 @@ impl Workbench {
             return self.estimate_at(scale, &mut comparison, host, announce).await.map(|()| comparison);
         }
 
+        if !is_timed {
+            return Ok(comparison);
+        }
         let mut spent_ms = 0.0;
         while comparison.rounds < ROUNDS.0 || (comparison.rounds < ROUNDS.1 && spent_ms < PATIENCE_MS) {
             comparison.rounds += 1;
@@ -79,6 +87,11 @@ impl Workbench {
         }
         Ok(comparison)
     }
+}
+
+fn or_its_problem(measured: Result<Comparison, Problem>) -> Comparison {
+    let compared = measured.and_then(unless_all_refused_alike);
+    compared.unwrap_or_else(|problem| Comparison { problem: Some(problem), ..Comparison::default() })
 }
 
 /// A fault that stops every strategy is the script's, and is said once.

@@ -5,12 +5,32 @@ use std::rc::Rc;
 use joinscope_engine::Host;
 use joinscope_trace::compare::{Comparison, Cost, Entry, Scale};
 use joinscope_trace::estimate::{Estimate, EstimateQuery, EstimateRequest};
-use joinscope_trace::protocol::{Problem, Values};
+use joinscope_trace::protocol::{Problem, Values, Watch};
 use joinscope_trace::{JoinStats, units};
 
 use crate::Workbench;
 
 impl Workbench {
+    pub async fn estimate(
+        &self,
+        watch: &Watch,
+        scale: Scale,
+        host: Rc<dyn Host>,
+        announce: &dyn Fn(String),
+    ) -> Result<Estimate, Problem> {
+        let watch = scale.applied_to(watch);
+        let subject = self.subject(&watch, host.clone(), announce).await?;
+        let settings = subject.map_or_else(Values::new, |subject| subject.chosen());
+        let request = EstimateRequest {
+            setup: watch.setup,
+            version: watch.version,
+            params: watch.params,
+            rows: Some(scale.rows),
+            queries: vec![EstimateQuery { sql: watch.query, settings }],
+        };
+        Ok(self.estimator.estimate(&request, host).await.pop().unwrap_or_default())
+    }
+
     pub(super) async fn estimate_at(
         &self,
         scale: Scale,
@@ -20,25 +40,12 @@ impl Workbench {
     ) -> Result<(), Problem> {
         for entry in comparison.entries.iter_mut().filter(|entry| !entry.is_refused()) {
             announce(format!("Estimating {}", entry.name));
-            let watch = scale.applied_to(&entry.watch);
-            let settings = self
-                .subject(&watch, host.clone(), announce)
-                .await?
-                .map_or_else(Values::new, |subject| subject.chosen());
-            let request = EstimateRequest {
-                setup: watch.setup,
-                version: watch.version,
-                params: watch.params,
-                rows: Some(scale.rows),
-                queries: vec![EstimateQuery { sql: watch.query, settings }],
-            };
-            for estimate in self.estimator.estimate(&request, host.clone()).await {
-                if estimate.largest_table_rows > 0 {
-                    (comparison.params, comparison.estimated_rows) =
-                        (estimate.params.clone(), Some(estimate.largest_table_rows));
-                }
-                replace_figures(entry, estimate);
+            let estimate = self.estimate(&entry.watch, scale, host.clone(), announce).await?;
+            if estimate.largest_table_rows > 0 {
+                (comparison.params, comparison.estimated_rows) =
+                    (estimate.params.clone(), Some(estimate.largest_table_rows));
             }
+            replace_figures(entry, estimate);
         }
         (comparison.limit_bytes, comparison.is_scaled_down) = (scale.limit_bytes, false);
         comparison.estimated_rows.get_or_insert(scale.rows);

@@ -1,6 +1,6 @@
-//! Colours for SQL. The static text and CodeMirror both use them, so nothing changes when one replaces the other.
+//! Colours for SQL. The static text, CodeMirror and lessons all use them, so nothing changes when one replaces the other.
 
-use joinscope_trace::protocol::TextRange;
+use crate::protocol::TextRange;
 
 const KEYWORDS: &str = "ALL AND ANTI ANY ARRAY AS ASC ASOF BETWEEN BY CASE CAST CODEC CREATE CROSS DATABASE DESC \
     DICTIONARY DISTINCT DROP ELSE END ENGINE EXCEPT EXISTS EXPLAIN FINAL FOLLOWING FORMAT FROM FULL GLOBAL GROUP \
