@@ -13,6 +13,7 @@ from . import known, queries, tables
 from .comparison import Engines, Outcome
 from .engines import VERSIONS
 from .granules import compare_granules
+from .lessons import confirm_lessons
 from .memory import compare_memory
 from .plans import compare_plans
 from .recording import record
@@ -75,6 +76,7 @@ def main() -> None:
     parser.add_argument("--plans", type=positive, metavar="QUERIES", help="compare plans instead")
     parser.add_argument("--granules", type=positive, metavar="FILTERS", help="compare the granules read instead")
     parser.add_argument("--record", type=Path, nargs="+", metavar="SCRIPT", help="record conformance answers instead")
+    parser.add_argument("--lessons", type=Path, nargs="*", metavar="PAGE", help="only confirm lessons' conclusions")
     # These come from ./dev.
     for name in ("--environments", "--joinscope", "--differences"):
         parser.add_argument(name, type=Path, required=True, help=argparse.SUPPRESS)
@@ -86,6 +88,8 @@ def main() -> None:
         for script in arguments.record:
             print(f"Wrote {record(arguments.environments, script)}")
         return
+    if arguments.lessons is not None:
+        sys.exit(0 if confirm_lessons(arguments.environments, arguments.joinscope, arguments.lessons) else 1)
     if arguments.plans:
         compare_plans(arguments.environments, arguments.joinscope, arguments.seed, arguments.plans)
         return
@@ -96,7 +100,8 @@ def main() -> None:
         is_close = compare_memory(arguments.environments, arguments.joinscope, arguments.seed, arguments.memory)
         sys.exit(0 if is_close else 1)
     with closing(Engines(arguments.environments, arguments.joinscope)) as engines:
-        sys.exit(0 if compare(engines, arguments.seed, arguments.queries, arguments.differences) else 1)
+        agrees = compare(engines, arguments.seed, arguments.queries, arguments.differences)
+    sys.exit(0 if confirm_lessons(arguments.environments, arguments.joinscope, []) and agrees else 1)
 
 
 if __name__ == "__main__":

@@ -18,6 +18,13 @@ pub enum Command {
         #[arg(long, value_name = "COUNT", value_parser = clap::value_parser!(u64).range(1..))]
         rows: Option<u64>,
     },
+    /// Runs the figures of Markdown pages, and checks what the pages claim
+    Check(crate::check::CheckArguments),
+    /// Builds each Markdown lesson in a site's lessons folder into a page beside it, and the course's index
+    Lessons {
+        /// Such as dist/lessons
+        folder: PathBuf,
+    },
 }
 
 #[derive(Args)]

@@ -1,8 +1,10 @@
 //! The `joinscope` command.
 
 mod arguments;
+mod check;
 mod disk;
 mod estimate;
+mod lessons;
 mod pretty;
 
 use std::io::{self, Read, Write};
@@ -21,6 +23,8 @@ use crate::disk::DiskHost;
 fn main() -> ExitCode {
     let result = match Command::parse() {
         Command::Run(arguments) => checked_script(&arguments).and_then(|text| run(&arguments, &text)),
+        Command::Check(arguments) => check::run(&arguments),
+        Command::Lessons { folder } => lessons::run(&folder),
         Command::Estimate { arguments, rows } => {
             checked_script(&arguments).and_then(|text| estimate::run(&arguments, rows, &text))
         }

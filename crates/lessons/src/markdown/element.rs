@@ -1,0 +1,66 @@
+//! A `<join-scope>`, read from the HTML that its Markdown becomes, as a browser would.
+
+use html5gum::{HtmlString, StartTag, Token, Tokenizer};
+use joinscope_trace::figure::Block;
+use joinscope_trace::protocol::Values;
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Element {
+    pub attributes: Values,
+    pub blocks: Vec<Block>,
+}
+
+impl Element {
+    pub fn parse(html: &str) -> Self {
+        let (mut element, mut is_in_block) = (Self::default(), false);
+        let mut loose = String::new();
+        for token in Tokenizer::new(html).flatten() {
+            match token {
+                Token::StartTag(tag) if *tag.name == b"join-scope" => element.attributes = attributes(&tag),
+                Token::StartTag(tag) if *tag.name == b"pre" => {
+                    element.blocks.push(Block { name: attributes(&tag).remove("data-name"), sql: String::new() });
+                    is_in_block = true;
+                }
+                Token::EndTag(tag) if *tag.name == b"pre" => is_in_block = false,
+                Token::String(sql) if is_in_block => {
+                    element.blocks.last_mut().expect("it is in one").sql += &text(&sql);
+                }
+                Token::String(sql) => loose += &text(&sql),
+                _ => {}
+            }
+        }
+        if element.blocks.is_empty() && !loose.trim().is_empty() {
+            element.blocks.push(Block { name: None, sql: loose });
+        }
+        element
+    }
+
+    /// From `a=1 b="two words"`.
+    pub fn attributes_of(text: &str) -> Values {
+        Self::parse(&format!("<join-scope {text} >")).attributes
+    }
+}
+
+/// The element's own, and those that any HTML element has.
+const NAMES: &str = "scenario src link query params settings algorithm memory threads clickhouse sizes watch view tab \
+    step autoplay speed compare queries look axis rows limit controls theme height id class style title hidden role \
+    lang dir tabindex markdown";
+
+/// A browser ignores a misspelt attribute, and the figure then shows something else.
+pub(crate) fn check_names(attributes: &Values) -> Result<(), String> {
+    let is_known = |name: &str| {
+        NAMES.split(' ').any(|known| known == name) || name.starts_with("data-") || name.starts_with("aria-")
+    };
+    attributes
+        .keys()
+        .find(|name| !is_known(name))
+        .map_or(Ok(()), |name| Err(format!("A figure has no attribute `{name}`.")))
+}
+
+fn attributes(tag: &StartTag<()>) -> Values {
+    tag.attributes.iter().map(|(name, value)| (text(name), text(value))).collect()
+}
+
+fn text(bytes: &HtmlString) -> String {
+    String::from_utf8_lossy(bytes).into_owned()
+}
