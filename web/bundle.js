@@ -19,6 +19,7 @@ await Promise.all([
     ...common,
     entryPoints: { 'joinscope-page': `${glue}/joinscope_web.js`, 'joinscope-editor': 'web/editor.js', joinscope: 'static/styles/joinscope.css' },
   }),
+  build({ ...common, entryPoints: ['static/styles/lessons.css'] }),
   // A classic script, because a page opened from disk cannot start a module worker.
   build({
     ...common,

@@ -4,6 +4,7 @@ mod compare;
 mod controls;
 mod editor;
 mod figure;
+mod lesson;
 mod loader;
 mod measure;
 mod panel;
