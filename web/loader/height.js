@@ -3,7 +3,7 @@
 /** @typedef {[wide: number, narrow: number]} Height In CSS pixels. */
 
 /** @type {Record<string, Height>} */
-const VIEWS = { steps: [500, 650], plan: [600, 700], reads: [520, 620], result: [340, 400], playground: [880, 760] };
+const VIEWS = { steps: [500, 600], plan: [600, 700], reads: [520, 620], result: [340, 400], playground: [880, 760] };
 /** @type {Record<string, Height>} */
 const LOOKS = { race: [860, 800], sweep: [520, 760] };
 /** @type {Record<string, Height>} */
@@ -43,7 +43,7 @@ export function reservedHeight(attributes) {
   /** @type {Height[]} */
   const parts = [
     FRAME,
-    view === 'compare' ? (LOOKS[text('look')] ?? [150 + 47 * rows, 200 + 104 * rows]) : (VIEWS[view] ?? VIEWS.plan),
+    view === 'compare' ? (LOOKS[text('look')] ?? [150 + 47 * rows, 230 + 84 * rows]) : (VIEWS[view] ?? VIEWS.plan),
     [48 * Math.ceil(sliders / 2), 48 * sliders],
     controls.includes('code') ? [controls.includes('chart') ? 0 : 160, 200] : [0, 0],
     ...controls.flatMap((word) => (Object.hasOwn(CONTROLS, word) ? [CONTROLS[word]] : [])),
