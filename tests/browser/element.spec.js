@@ -23,7 +23,7 @@ test('a figure starts where its attributes say, and follows them live', async ({
   expect(await host.heard('finish')).toMatchObject([{ stats: { joins: [{ algorithm: 'grace_hash', buckets: 4 }] } }]);
 
   await host.set({ params: 'parents=5 orphans=0', algorithm: 'hash', memory: 'none', controls: 'param:fanout' });
-  await expect(sentence).toContainText('10 rows');
+  await expect(sentence).toContainText('10 output rows');
   await expect(page.getByRole('slider')).toHaveAttribute('aria-label', 'Children per parent');
   await expect(page.getByRole('button', { name: 'Play' })).toHaveCount(0);
 

@@ -92,9 +92,11 @@ test('hostile text stays text everywhere', async ({ page, browser, host, playgro
   await page.keyboard.press('Escape');
   await playground.press('Result');
   await playground.press('Embed');
-  await page.goto(pathToFileURL(await download(page, 'SVG')).href);
-  await expect(page.locator('parsererror, img')).toHaveCount(0);
-  await expect(page.locator('text', { hasText: '</pre></join-scope>' }).first()).toBeVisible();
+  const path = await download(page, 'SVG');
+  const viewer = await page.context().newPage();
+  await viewer.goto(pathToFileURL(path).href);
+  await expect(viewer.locator('parsererror, img')).toHaveCount(0);
+  await expect(viewer.locator('text', { hasText: '</pre></join-scope>' }).first()).toBeVisible();
 });
 
 test('a picture is plain shapes and text, of the frame on screen', async ({ page, playground }) => {

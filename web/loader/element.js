@@ -40,7 +40,7 @@ export function defineElement() {
     static observedAttributes = [...ATTRIBUTES, 'height', 'theme'];
 
     #shadow = this.attachShadow({ mode: 'open' });
-    #lightness = make('i', '');
+    #hostColour = make('span', 'host-colour');
     #message = make('p', '');
     #mount = make('div', 'mount');
     #root = make('div', 'joinscope');
@@ -58,13 +58,12 @@ export function defineElement() {
     constructor() {
       super();
       const retry = make('button', '', 'Try again');
-      const hostColour = make('span', 'host-colour', this.#lightness);
       this.#message.role = 'status';
       this.#root.append(make('div', 'frame', make('div', 'waiting', this.#message, retry, make('slot', '')), this.#mount));
-      this.#shadow.append(hostColour, this.#root);
+      this.#shadow.append(this.#hostColour, this.#root);
       this.#shadow.adoptedStyleSheets = [frameSheet];
       retry.onclick = () => this.#update();
-      hostColour.ontransitionend = () => this.#followTheme();
+      this.#hostColour.ontransitionend = () => this.#followTheme();
       // To the host every key seems to be pressed on this element, so its shortcuts would fire as a reader types.
       this.#mount.onkeydown = (event) => void (event.ctrlKey || event.metaKey || event.key === 'Tab' || event.stopPropagation());
     }
@@ -110,7 +109,7 @@ export function defineElement() {
 
     #followTheme() {
       const asked = this.getAttribute('theme')?.trim().toLowerCase();
-      const isHostDark = parseFloat(getComputedStyle(this.#lightness).color.replace('lab(', '')) > LIGHT_TEXT;
+      const isHostDark = parseFloat(getComputedStyle(this.#hostColour).backgroundColor.replace('lab(', '')) > LIGHT_TEXT;
       this.#root.style.colorScheme = asked === 'dark' || (asked !== 'light' && isHostDark) ? 'dark' : 'light';
     }
 

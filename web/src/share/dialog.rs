@@ -76,7 +76,7 @@ pub fn EmbedDialog(scope: Scope, viewer: NodeRef<Div>, #[prop(into)] on_close: C
         loader().site().is_some_and(|site| ["//127.0.0.1", "//localhost"].iter().any(|host| site.contains(host)));
     view! {
         <dialog class="card embed" aria-label="Embed" node_ref=node on:close=move |_| on_close.run(())>
-            <header>
+            <header role="none">
                 <h2>"Embed what is on screen"</h2>
                 <button on:click=move |_| node.get().into_iter().for_each(|dialog| dialog.close())>"Close"</button>
             </header>
