@@ -13,8 +13,10 @@ const URLS = {
 
 /** @typedef {keyof typeof URLS} Name */
 
-/** The folder of the playground. An exported page or a bundled loader has none. */
-export const site = /^https?:.*\/joinscope\.js([?#]|$)/.test(import.meta.url) ? import.meta.url.replace(/joinscope\.js([?#].*)?$/, '') : undefined;
+// Vite's development server moves this script, and points the loader's URL back at the package.
+const home = /^https?:/.test(import.meta.url) ? URLS.loader().href : '';
+/** The folder of the playground and the scenarios. An exported page or a bundled loader has none. */
+export const site = home.match(/^(https?:.*\/)joinscope\.js([?#]|$)/)?.[1];
 
 /**
  * Keeps what `load` gives, and forgets a failure, so that it can be tried again.

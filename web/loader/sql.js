@@ -1,5 +1,5 @@
 // Where a figure's SQL comes from: a file, its own children, or both.
-import { download, once } from './files.js';
+import { download, once, site } from './files.js';
 
 /** @type {Map<string, () => Promise<string>>} */
 const scenarios = new Map();
@@ -12,7 +12,8 @@ export async function namedFile({ scenario, src }) {
   if (!name) return null;
   if (!/^[\w-]+$/.test(name)) throw new Error(`scenario="${scenario}": expected a name such as families. A file's address goes in src.`);
   // Bundlers copy every file that this pattern can name.
-  const load = scenarios.get(name) ?? once(() => text(new URL(`./scenarios/${name}.sql`, import.meta.url)));
+  const url = site ? new URL(`scenarios/${name}.sql`, site) : new URL(`./scenarios/${name}.sql`, import.meta.url);
+  const load = scenarios.get(name) ?? once(() => text(url));
   scenarios.set(name, load);
   return load();
 }

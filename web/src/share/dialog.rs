@@ -81,7 +81,7 @@ pub fn EmbedDialog(scope: Scope, viewer: NodeRef<Div>, #[prop(into)] on_close: C
                 <button on:click=move |_| node.get().into_iter().for_each(|dialog| dialog.close())>"Close"</button>
             </header>
             <section>
-                <p><b>"The figure has"</b>" "<a href=move || markup::link("embed.html", &source.read()).ok() target="_blank">"(preview)"</a></p>
+                <p><b>"Controls in the figure"</b>" "<a href=move || markup::link("embed.html", &source.read()).ok() target="_blank">"(preview)"</a></p>
                 <div class="ticks">
                     {CONTROLS.into_iter().filter(|(.., view)| view.is_none_or(|view| view == shown)).map(control).collect_view()}
                 </div>
@@ -91,7 +91,7 @@ pub fn EmbedDialog(scope: Scope, viewer: NodeRef<Div>, #[prop(into)] on_close: C
                 </div>
                 {is_local.then(|| view! { <p class="notice">"These addresses work only on this computer. For other readers, put the site on a web server and embed from there, or download the page."</p> })}
             </section>
-            <Snippet name="Element" about="For a blog or docs site. The script tag is needed once, best in the head." rows=5 text=element />
+            <Snippet name="Element" about="For a blog or docs site. The script tag is needed once, best in the head." rows=6 text=element />
             <Snippet name="Iframe" about="For a wiki that forbids scripts." rows=2 text=iframe />
             <Snippet name="Link" about="It holds the whole script, and opens in the playground." rows=1 text=link />
             <Downloads source=source.into() viewer />

@@ -28,9 +28,12 @@ pub fn keep_in_history(scope: Scope) {
     let (session, player) = (scope.session, scope.session.player);
     // `None` from opening an entry until its run is on screen.
     let entry = RwSignal::new(None::<Entry>);
+    // Whether the address has yet to catch up with a slider.
+    let is_behind = StoredValue::new(false);
     open_fragment(scope);
     window_event_listener(popstate, move |_| {
         entry.set(None);
+        is_behind.set_value(false);
         open_fragment(scope);
     });
 
@@ -48,10 +51,15 @@ pub fn keep_in_history(scope: Scope) {
             Some(old) if old.source == source => {}
             Some(old) => {
                 let changed = changed(&old.source, &source);
-                if !(changed == old.changed && is_sliding()) {
+                let is_same_slide = changed == old.changed && is_sliding();
+                if !is_same_slide {
+                    if is_behind.get_value() {
+                        put(&JsValue::NULL, Some(&address(&old.source)), false);
+                    }
                     scope.fault.set(None);
                     write(scope, true);
                 }
+                is_behind.set_value(is_same_slide);
                 entry.set(Some(Entry { source, changed }));
             }
         });
@@ -63,7 +71,10 @@ pub fn keep_in_history(scope: Scope) {
             player.frame.track();
         }
         if is_current {
-            later(CALM, move || write(scope, false));
+            later(CALM, move || {
+                write(scope, false);
+                is_behind.set_value(false);
+            });
         }
     });
 }
@@ -113,16 +124,24 @@ fn write(scope: Scope, is_new_entry: bool) {
     // An untouched playground keeps its plain address.
     let is_untouched = !is_new_entry && fragment().is_empty() && (is_playing || player.step() == player.last_step());
     let start = if is_playing { Start::default() } else { scope.here() };
-    // A script that is too long for a link must not leave the link of an earlier one.
-    let url = (!is_untouched).then(|| format!("#{}", scope.source(start, |_| ()).to_link().unwrap_or_default()));
+    let url = (!is_untouched).then(|| address(&scope.source(start, |_| ())));
     let watch = session.watch.read();
     let drafts = [(Text::Setup, &watch.setup), (Text::Query, &watch.query)]
         .map(|(text, run)| Some(session.draft(text).get()).filter(|draft| draft != run));
     let state = JsValue::from(serde_json::to_string(&drafts).expect("strings always serialize"));
-    // If the browser refuses, only the address falls behind.
+    put(&state, url.as_deref(), is_new_entry);
+}
+
+/// A script that is too long for a link must not leave the link of an earlier one.
+fn address(source: &Source) -> String {
+    format!("#{}", source.to_link().unwrap_or_default())
+}
+
+/// If the browser refuses, only the address falls behind.
+fn put(state: &JsValue, url: Option<&str>, is_new_entry: bool) {
     let _ = window().history().and_then(|history| match is_new_entry {
-        true => history.push_state_with_url(&state, "", url.as_deref()),
-        false => history.replace_state_with_url(&state, "", url.as_deref()),
+        true => history.push_state_with_url(state, "", url),
+        false => history.replace_state_with_url(state, "", url),
     });
 }
 

@@ -12,13 +12,13 @@ use joinscope_trace::figure::escape;
 use wasm_bindgen::JsCast;
 use web_sys::{Element, SvgGraphicsElement};
 
-use self::style::Style;
+use self::style::{Style, numbers};
 use crate::stage::Rect;
 
 /// `static/styles/share.css` hides the controls under this class.
 const PICTURED: &str = "pictured";
 const GEOMETRY: [&str; 10] = ["d", "x", "y", "width", "height", "rx", "cx", "cy", "r", "points"];
-const STROKE: [&str; 5] = ["stroke-width", "stroke-dasharray", "stroke-linecap", "stroke-linejoin", "vector-effect"];
+const STROKE: [&str; 4] = ["stroke-width", "stroke-dasharray", "stroke-linecap", "stroke-linejoin"];
 
 pub fn svg_of(root: &Element) -> String {
     let _ = root.class_list().add_1(PICTURED);
@@ -78,9 +78,16 @@ fn copy_shape(shape: &SvgGraphicsElement, style: &Style, out: &mut String) {
     let Some(matrix) = shape.get_screen_ctm() else { return };
     let (name, [a, b, c, d, e, f]) =
         (shape.local_name(), [matrix.a(), matrix.b(), matrix.c(), matrix.d(), matrix.e(), matrix.f()]);
-    let _ = write!(out, "<{name} transform=\"matrix({a} {b} {c} {d} {e:.1} {f:.1})\"");
-    for attribute in GEOMETRY {
-        if let Some(value) = shape.get_attribute(attribute) {
+    if style.is("vector-effect", "non-scaling-stroke") {
+        // Few programs know this effect, so the points of the plan's curves are stretched instead.
+        let points = numbers(&shape.get_attribute("d").unwrap_or_default());
+        let stretch = |at: &[f64]| format!("{:.1} {:.1}", at[0] as f32 * a + e, at[1] as f32 * d + f);
+        let points: Vec<_> = points.chunks_exact(2).map(stretch).collect();
+        let Some((from, curve)) = points.split_first() else { return };
+        let _ = write!(out, "<path d=\"M{from}C{}\"", curve.join(" "));
+    } else {
+        let _ = write!(out, "<{name} transform=\"matrix({a} {b} {c} {d} {e:.1} {f:.1})\"");
+        for (attribute, value) in GEOMETRY.iter().filter_map(|name| Some((name, shape.get_attribute(name)?))) {
             let _ = write!(out, " {attribute}=\"{}\"", escape(&value));
         }
     }
