@@ -27,6 +27,7 @@ mod storage;
 mod types;
 mod wrong_answer;
 
+pub use bind::{Meaning, Origin, Resolution, ResolvedItem, ResolvedJoin, ResolvedTable};
 pub use column::{Column, Quoting};
 pub use error::{Error, ErrorCode, Result};
 pub use estimate::{Lever, Sample, extrapolate, grown_count};
@@ -37,3 +38,4 @@ pub use plan::{Watchable, WatchableKind};
 pub use session::{Inspection, Outcome, Overrides, Session, TableSizes};
 pub use settings::{describe_teaching_setting, has_setting};
 pub use types::{DataType, Number};
+pub use wrong_answer::is_wrong_answer;

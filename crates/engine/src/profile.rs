@@ -153,6 +153,7 @@ const V24_8: Profile = Profile {
         WrongAnswer::LossyIn,
         WrongAnswer::NullTestOfFiller,
         WrongAnswer::NullableKeyOfGetOrNull,
+        WrongAnswer::FinalSpreads,
     ],
 };
 

@@ -2,6 +2,13 @@
 
 use crate::profile::Profile;
 
+const ASSURANCE: &str = "Joinscope gives the rows that 26.12 does.";
+
+/// Whether a notice says that real ClickHouse may give other rows.
+pub fn is_wrong_answer(notice: &str) -> bool {
+    notice.ends_with(ASSURANCE)
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum WrongAnswer {
     AnyInnerPartialMerge,
@@ -21,6 +28,7 @@ pub(crate) enum WrongAnswer {
     LossyIn,
     NullTestOfFiller,
     NullableKeyOfGetOrNull,
+    FinalSpreads,
 }
 
 impl WrongAnswer {
@@ -49,6 +57,7 @@ impl WrongAnswer {
             Self::FilterOnDate32Filler => "can drop unmatched rows that pass a WHERE on their Date32 filler",
             Self::NotInEmptySet => "can let a NULL in a table's sorting key pass NOT IN if the set is empty",
             Self::GraceOutputLimit => "can lose rows of a grace_hash join whose output blocks are cut short",
+            Self::FinalSpreads => "applies the FINAL of a join's first table to the other tables too",
             Self::LossyIn => "cuts a time or a FixedString down to the set's type before it tests IN",
             Self::NullTestOfFiller => {
                 "takes the NULL that fills an unmatched row for a value in IS NULL and IS NOT NULL"
@@ -57,7 +66,7 @@ impl WrongAnswer {
                 "fails, or turns the key itself into NULL, when dictGetOrNull has a Nullable key"
             }
         };
-        let notice = || format!("ClickHouse {} {what}. Joinscope gives the rows that 26.12 does.", profile.version);
+        let notice = || format!("ClickHouse {} {what}. {ASSURANCE}", profile.version);
         profile.wrong_answers.contains(&self).then(notice)
     }
 }

@@ -170,6 +170,7 @@ impl<'a> Binder<'a> {
         names.parameters = of_lambdas;
         arguments.iter().try_for_each(|argument| names.check_no_aggregate(argument, "an aggregate function"))?;
         let aggregate = Aggregate::bind(name, &parameters, arguments, span)?;
+        self.note(|resolution| resolution.aggregates.push((span, aggregate.name.clone())));
         let data_type = aggregate.data_type.clone();
         let known = names.aggregates.iter().find(|(_, known)| *known == aggregate).map(|(id, _)| *id);
         let id = known.unwrap_or_else(|| {

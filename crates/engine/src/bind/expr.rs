@@ -5,10 +5,10 @@ use std::collections::BTreeMap;
 use joinscope_sql::Span;
 use joinscope_sql::ast::{self, ExprKind, Literal, TypeName};
 
-use super::Binder;
 pub(super) use super::names::Names;
 use super::scope::ScopeColumn;
 use super::subquery::takes_subquery;
+use super::{Binder, Meaning};
 use crate::column::Column;
 use crate::error::{At, Error, ErrorCode, Result};
 use crate::expr::Expr;
@@ -50,7 +50,7 @@ impl<'a> Binder<'a> {
     }
 
     pub(super) fn unaliased(&mut self, expr: &'a ast::Expr, names: &mut Names<'a>) -> Result<Expr> {
-        self.nested(|binder| match &expr.kind {
+        let bound = self.nested(|binder| match &expr.kind {
             ExprKind::Literal(value) => Ok(literal(value)),
             ExprKind::Name(parts) => binder.name(parts, expr.span, names),
             ExprKind::Parameter(name, data_type) => binder.parameter(name, data_type),
@@ -69,8 +69,13 @@ impl<'a> Binder<'a> {
             ExprKind::Wildcard(_) => Err(Error::unsupported("* inside an expression")),
             ExprKind::Lambda(..) => Err(ErrorCode::IllegalTypeOfArgument
                 .because("A lambda must be the first argument of a function such as arrayMap")),
-        })
-        .at(expr.span)
+        });
+        let bound = bound.at(expr.span)?;
+        self.note(|resolution| {
+            resolution.types.push((expr.span, bound.data_type.to_string()));
+            resolution.is_random |= bound.is_volatile_call();
+        });
+        Ok(bound)
     }
 
     fn name(&mut self, parts: &'a [String], span: Span, names: &mut Names<'a>) -> Result<Expr> {
@@ -79,10 +84,12 @@ impl<'a> Binder<'a> {
                 return Ok(parameter.clone());
             }
             if let Some(definition) = names.definition(name, self.settings.prefer_column_name_to_alias) {
+                self.note(|resolution| resolution.names.push((span, Meaning::Alias(definition.span))));
                 return self.alias(name, definition, names);
             }
         }
         if let Some(found) = names.scope().find(parts)? {
+            self.note(|resolution| resolution.names.push((span, found.meaning())));
             return Ok(found.column.expr());
         }
         let name = parts.join(".");

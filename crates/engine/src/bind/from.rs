@@ -5,12 +5,13 @@ use std::rc::Rc;
 use joinscope_sql::Span;
 use joinscope_sql::ast::{self, Ident, TableName, TableRef, TableSource};
 
-use super::Binder;
 use super::expr::Names;
 use super::scope::Scope;
+use super::{Binder, Origin};
 use crate::error::{At, ErrorCode, Result};
 use crate::plan::{NamedColumn, Plan, Relation};
 use crate::storage::LoadedDictionary;
+use crate::wrong_answer::WrongAnswer;
 
 /// One table, or several already joined.
 pub(super) struct Source {
@@ -40,6 +41,10 @@ impl<'a> Binder<'a> {
             }
             let Some(join) = from.joins.get(done) else { break };
             let right = self.table_ref(&join.table, names)?;
+            let is_unmerged = join.table.final_keyword.is_none()
+                && !self.settings.r#final
+                && self.stored_table(&join.table).is_some_and(|table| table.merging.is_some());
+            self.warn_if(is_unmerged && from.first.final_keyword.is_some(), WrongAnswer::FinalSpreads);
             let sides = self.array_joins_in_on([source, right], join, names)?;
             source = self.join(sides, join, filters, names).at(join.operator)?;
         }
@@ -107,7 +112,11 @@ impl<'a> Binder<'a> {
             (TableSource::Table(name), Plan::Scan(_)) => self.loaded_dictionary(name)?,
             _ => None,
         };
-        let scope = Scope::of_table(columns, &tables);
+        self.note_table(table, &plan, &columns);
+        let mut scope = Scope::of_table(columns, &tables);
+        for (column, each) in scope.columns.iter_mut().enumerate() {
+            each.origin = Some(Origin { table: table.span.start, column });
+        }
         scope.columns.iter().for_each(|each| self.name_column(each.column.id, each.qualified_name()));
         Ok(Source { plan, scope, name, span, dictionary })
     }
@@ -119,7 +128,7 @@ impl<'a> Binder<'a> {
         self.stored(name, final_keyword)
     }
 
-    fn cte_named(&self, name: &TableName) -> Option<&'a ast::Cte> {
+    pub(super) fn cte_named(&self, name: &TableName) -> Option<&'a ast::Cte> {
         let is_meant = |cte: &&ast::Cte| {
             name.database.is_none()
                 && cte.name.name == name.name

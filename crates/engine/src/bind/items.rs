@@ -3,9 +3,9 @@
 use joinscope_sql::Span;
 use joinscope_sql::ast::{self, ExprKind, Literal, OrderBy, Wildcard};
 
-use super::Binder;
 use super::expr::Names;
 use super::scope::ScopeColumn;
+use super::{Binder, Meaning, ResolvedItem};
 use crate::block::ColumnId;
 use crate::error::{At, ErrorCode, Result};
 use crate::expr::{self, Expr};
@@ -37,6 +37,14 @@ impl<'a> Binder<'a> {
         if items.is_empty() {
             return Err(ErrorCode::BadArguments.because("EXCEPT leaves no column").at(written[0].span));
         }
+        self.note(|resolution| {
+            let resolved = |item: &Item| ResolvedItem {
+                span: item.span,
+                name: item.name.clone(),
+                data_type: item.expr.data_type.to_string(),
+            };
+            resolution.results.push(items.iter().map(resolved).collect());
+        });
         Ok(items)
     }
 
@@ -89,6 +97,10 @@ impl<'a> Binder<'a> {
             let message = format!("* gives two columns named {}. Give the joined subquery an alias", lost.column.name);
             return Err(ErrorCode::AliasRequired.because(message).at(written.span));
         }
+        self.note(|resolution| {
+            let meanings = columns.iter().map(|each| each.origin.map_or(Meaning::Computed, Meaning::Listed));
+            resolution.names.extend(meanings.map(|meaning| (written.span, meaning)));
+        });
         let items = columns.iter().map(|each| {
             let replacement = wildcard.replace.iter().find(|(name, _)| name.name == each.column.name);
             let expr = replacement.map_or(Ok(each.column.expr()), |(_, replacement)| self.expr(replacement, names))?;

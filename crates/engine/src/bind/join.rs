@@ -7,7 +7,7 @@ use super::expr::Names;
 use super::from::Source;
 use super::on::{Constraint, across};
 use super::scope::{Scope, ScopeColumn};
-use super::{Binder, endless};
+use super::{Binder, ResolvedJoin, endless};
 use crate::block::ColumnId;
 use crate::column::Column;
 use crate::error::{At, Error, ErrorCode, Result};
@@ -30,7 +30,15 @@ impl<'a> Binder<'a> {
         let (mut kind, strictness) = self.kind_and_strictness(join)?;
         let (name, span) = (format!("{} ⋈ {}", sides[0].name, sides[1].name), sides[0].span.to(sides[1].span));
         names.set_scope(joined_scope(&sides));
-        let mut using = Vec::new();
+        let (mut using, fills_with_nulls) = (Vec::new(), self.settings.join_use_nulls);
+        self.note(|resolution| {
+            let shared = if let JoinConstraint::Using(columns) = &join.constraint { &columns[..] } else { &[] };
+            let origins = |name: &Ident| {
+                sides.each_ref().map(|side| side.scope.find(std::slice::from_ref(&name.name)).ok()??.origin)
+            };
+            let (operator, using) = (join.operator, shared.iter().map(origins).collect());
+            resolution.joins.push(ResolvedJoin { operator, kind, strictness, fills_with_nulls, using });
+        });
         let constraint = match &join.constraint {
             JoinConstraint::On(on) => {
                 let condition = self.condition(on, names, "ON")?;
@@ -244,7 +252,10 @@ impl<'a> Binder<'a> {
             }
             _ => (left, None),
         };
-        scope.columns.insert(left_at, ScopeColumn { column, tables: Vec::new(), bare: true, may_be_filler: false });
+        let origin = scope.columns.iter().find(|each| each.column.id == column.id).and_then(|each| each.origin);
+        let merged =
+            ScopeColumn { column, tables: Vec::new(), bare: true, may_be_filler: false, origin, is_merged: true };
+        scope.columns.insert(left_at, merged);
         Ok(computed)
     }
 }

@@ -17,6 +17,7 @@ mod once_per_row;
 mod planning;
 mod query;
 mod random;
+mod resolution;
 mod scope;
 mod select;
 mod session_constant;
@@ -35,6 +36,7 @@ use joinscope_trace::protocol::Values;
 use self::expr::Names;
 pub(crate) use self::index::index_notice;
 use self::planning::Gathered;
+pub use self::resolution::{Meaning, Origin, Resolution, ResolvedItem, ResolvedJoin, ResolvedTable};
 use self::scope::Scope;
 use crate::block::ColumnId;
 use crate::error::{Error, ErrorCode, Result};
@@ -80,6 +82,8 @@ pub(crate) struct Binder<'a> {
     inserted: Option<(Place, Rc<Table>)>,
     random_streams: u64,
     gathered: Gathered,
+    /// Kept only if it was asked for.
+    resolution: Option<Resolution>,
     columns: u32,
     tables: usize,
     depth: usize,
@@ -100,6 +104,7 @@ impl<'a> Binder<'a> {
             inserted: None,
             random_streams: 0,
             gathered: Gathered::default(),
+            resolution: None,
             columns: 0,
             tables: 0,
             depth: 0,

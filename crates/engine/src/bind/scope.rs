@@ -2,6 +2,7 @@
 
 use joinscope_trace::Input;
 
+use super::{Meaning, Origin};
 use crate::error::{ErrorCode, Result};
 use crate::expr::{Expr, ExprKind};
 use crate::plan::NamedColumn;
@@ -21,6 +22,9 @@ pub(super) struct ScopeColumn {
     pub bare: bool,
     /// Whether an outer join may have put a default in it.
     pub may_be_filler: bool,
+    pub origin: Option<Origin>,
+    /// Whether it is the one that USING made of two.
+    pub is_merged: bool,
 }
 
 impl Scope {
@@ -30,6 +34,8 @@ impl Scope {
             tables: tables.to_vec(),
             bare: true,
             may_be_filler: false,
+            origin: None,
+            is_merged: false,
         });
         Self { columns: columns.collect(), joins: 0 }
     }
@@ -109,6 +115,13 @@ impl ScopeColumn {
     /// Its table's alias, or else its table's own name.
     fn table(&self) -> Option<&String> {
         self.tables.iter().find(|name| !name.contains('.'))
+    }
+
+    pub fn meaning(&self) -> Meaning {
+        match self.origin {
+            Some(origin) if self.is_merged => Meaning::Merged(origin),
+            origin => origin.map_or(Meaning::Computed, Meaning::Column),
+        }
     }
 
     pub fn qualified_name(&self) -> String {

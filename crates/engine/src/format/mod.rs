@@ -23,6 +23,7 @@ pub trait Sink {
 }
 
 /// For results that no one will see.
+#[derive(Default)]
 pub struct Discard;
 
 impl Sink for Discard {

@@ -22,7 +22,7 @@ impl Plan {
     }
 
     /// Whether no two rows can be equal in all of `columns`.
-    pub(super) fn is_unique_on(&self, columns: &[ColumnId]) -> bool {
+    pub fn is_unique_on(&self, columns: &[ColumnId]) -> bool {
         match self {
             Self::Aggregate { aggregation, .. } => aggregation.keys.iter().all(|(id, _)| columns.contains(id)),
             Self::LimitBy { step, .. } => {

@@ -7,6 +7,7 @@ mod insertion;
 mod logging;
 mod materialized;
 mod observed;
+mod resolving;
 mod run;
 mod sampling;
 mod triggers;
