@@ -1,5 +1,6 @@
 //! Answers about a script or a query, for the page and the command.
 
+mod advise;
 mod compare;
 mod estimate;
 mod grade;

@@ -2,7 +2,7 @@
 
 use joinscope_engine::{Error, ErrorCode};
 use joinscope_sql::Script;
-use joinscope_sql::ast::{From, Query, Statement, Strictness, TableSource};
+use joinscope_sql::ast::{From, Join, Query, Statement, Strictness, TableSource};
 use joinscope_trace::protocol::{Problem, Text};
 
 use crate::problem::problem;
@@ -29,18 +29,22 @@ fn swapped(text: &str) -> Result<String, Error> {
             .because("An ARRAY JOIN stands between the sides. Move it into a subquery to swap them")
             .at(array_join.span));
     }
+    let (operator, right) = (mirrored_operator(join, text), join.table.span);
+    let gaps = [&text[left.end..join.operator.start], &text[join.operator.end..right.start]];
+    Ok([&text[..left.start], right.of(text), gaps[0], &operator, gaps[1], left.of(text), &text[right.end..]].concat())
+}
+
+/// The join's keywords, with LEFT and RIGHT exchanged.
+pub(crate) fn mirrored_operator(join: &Join, text: &str) -> String {
     let written = join.operator.of(text);
-    let operator = match written.to_ascii_uppercase().find(join.kind.keyword()) {
+    match written.to_ascii_uppercase().find(join.kind.keyword()) {
         _ if join.kind == join.kind.mirrored() => written.to_owned(),
         Some(at) => {
             [&written[..at], join.kind.mirrored().keyword(), &written[at + join.kind.keyword().len()..]].concat()
         }
         // A bare SEMI or ANTI join is a LEFT one.
         None => format!("{} RIGHT JOIN", join.strictness.map_or("", Strictness::keyword)),
-    };
-    let right = join.table.span;
-    let gaps = [&text[left.end..join.operator.start], &text[join.operator.end..right.start]];
-    Ok([&text[..left.start], right.of(text), gaps[0], &operator, gaps[1], left.of(text), &text[right.end..]].concat())
+    }
 }
 
 /// The outermost FROM that has a join.

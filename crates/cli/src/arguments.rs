@@ -18,6 +18,15 @@ pub enum Command {
         #[arg(long, value_name = "COUNT", value_parser = clap::value_parser!(u64).range(1..))]
         rows: Option<u64>,
     },
+    /// Finds what makes each query slow or wrong, and offers rewrites that it has run
+    Advise {
+        #[command(flatten)]
+        arguments: ScriptArguments,
+
+        /// Judges at the size where the largest table has about this many rows, without running at that size
+        #[arg(long, value_name = "COUNT", value_parser = clap::value_parser!(u64).range(1..))]
+        rows: Option<u64>,
+    },
     /// Runs the figures of Markdown pages, and checks what the pages claim
     Check(crate::check::CheckArguments),
     /// Builds each Markdown lesson in a site's lessons folder into a page beside it, and the course's index

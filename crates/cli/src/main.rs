@@ -1,5 +1,6 @@
 //! The `joinscope` command.
 
+mod advise;
 mod arguments;
 mod check;
 mod disk;
@@ -23,6 +24,9 @@ use crate::disk::DiskHost;
 fn main() -> ExitCode {
     let result = match Command::parse() {
         Command::Run(arguments) => checked_script(&arguments).and_then(|text| run(&arguments, &text)),
+        Command::Advise { arguments, rows } => {
+            checked_script(&arguments).and_then(|text| advise::run(&arguments, rows, &text))
+        }
         Command::Check(arguments) => check::run(&arguments),
         Command::Lessons { folder } => lessons::run(&folder),
         Command::Estimate { arguments, rows } => {

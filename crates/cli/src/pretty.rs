@@ -4,6 +4,7 @@ use std::io::{self, Write};
 use std::path::Path;
 
 use joinscope_engine::{Error, Outcome};
+use joinscope_sql::Span;
 use joinscope_trace::{JoinStats, units};
 
 /// How much of a long line is shown before an error, and after its start.
@@ -49,12 +50,15 @@ fn join_line(join: &JoinStats) -> String {
 
 /// The message with its place, then the line with the cause underlined.
 pub fn error(error: &Error, path: &Path, text: &str) -> String {
-    let span = error.span.unwrap_or_default();
+    pointing(&error.to_string(), error.span.unwrap_or_default(), path, text)
+}
+
+pub fn pointing(message: &str, span: Span, path: &Path, text: &str) -> String {
     let (before, after) = text.split_at(span.start);
     let lead: Vec<char> = before.rsplit('\n').next().unwrap_or_default().replace('\t', " ").chars().collect();
     let place = format!("{}:{}:{}", path.display(), before.matches('\n').count() + 1, lead.len() + 1);
     let lead = &lead[lead.len().saturating_sub(EXCERPT_CHARS)..];
     let rest: String = after.lines().next().unwrap_or_default().chars().take(EXCERPT_CHARS).collect();
     let underline = "^".repeat(span.of(text).chars().count().min(rest.chars().count()).max(1));
-    format!("{place}: {error}\n  {}{rest}\n  {}{underline}\n", String::from_iter(lead), " ".repeat(lead.len()))
+    format!("{place}: {message}\n  {}{rest}\n  {}{underline}\n", String::from_iter(lead), " ".repeat(lead.len()))
 }

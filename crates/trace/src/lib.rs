@@ -1,5 +1,6 @@
 //! What a run leaves behind, and how to play it back. The page and the engine share this crate and nothing else.
 
+pub mod advice;
 mod algorithm;
 mod by_side;
 pub mod compare;

@@ -8,6 +8,7 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
+use crate::advice::{Advice, Advise};
 use crate::compare::{Compare, Comparison};
 use crate::plan::PlanReport;
 use crate::tables::{Draft, Proposal, TooLarge};
@@ -44,6 +45,8 @@ pub enum Request {
     Release,
     /// Answered by `Proposed`.
     Propose(Draft),
+    /// Answered by `Advised`.
+    Advise(Advise),
     /// Grades an answer to a lesson's challenge. Answered by `Graded`.
     Grade(crate::lesson::Challenge, String),
     /// Stops the request with this id, which is then answered by `Cancelled`.
@@ -61,6 +64,7 @@ pub enum Reply {
     Compared(Comparison),
     Exported(Result<String, Problem>),
     Proposed(Proposal),
+    Advised(Advice),
     Graded(crate::lesson::Grade),
     Cancelled,
     /// The request could not be read.

@@ -55,6 +55,9 @@ impl Server {
                 self.spawn(id, async move { Reply::Exported(workbench.export(&compare, &comparison, host).await) })
             }
             Request::Propose(_) => post(id, &Reply::Rejected("This build cannot propose tables".to_owned())),
+            Request::Advise(advise) => self.spawn(id, async move {
+                Reply::Advised(workbench.advise(&advise, host.clone(), &|activity| host.announce(activity)).await)
+            }),
             Request::Grade(challenge, answer) => self.spawn(id, async move {
                 let announce = |activity| host.announce(activity);
                 Reply::Graded(workbench.grade(&challenge, &answer, host.clone(), &announce).await)

@@ -13,7 +13,7 @@ use joinscope_trace::compare::{Compare, Comparison, Contest, Cost, Entry};
 use joinscope_trace::estimate::{Failure, Figure};
 use joinscope_trace::protocol::{Problem, Text, Watch};
 
-use self::digest::Digester;
+pub(crate) use self::digest::Digester;
 use self::strategies::{Strategy, note, strategies};
 use crate::Workbench;
 use crate::subject::Subject;

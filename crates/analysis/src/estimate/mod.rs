@@ -5,6 +5,7 @@ mod ladder;
 mod sizes;
 mod stand_ins;
 mod study;
+mod trial;
 
 use std::rc::Rc;
 
@@ -18,11 +19,14 @@ use joinscope_trace::units;
 use self::sizes::{MIN_CYCLE, Operand, Role, whole_number};
 use self::stand_ins::StandIns;
 use self::study::Study;
+pub(crate) use self::trial::Trial;
 
 /// The most rows in a table that an estimate is given for.
 const MAX_TABLE_ROWS: f64 = 1e13;
 /// Large enough that what does not grow is lost beside what does.
 const TRIAL_SIZE: f64 = 1e8;
+
+type Sizes = Vec<(Operand, Role)>;
 
 /// Keeps the small tables of the last set-up, so that another size or another query costs only its own runs.
 #[derive(Default)]
@@ -43,7 +47,13 @@ impl Estimator {
         estimates
     }
 
-    async fn one(&self, request: &EstimateRequest, query: &EstimateQuery, host: &Rc<dyn Host>) -> Result<Estimate> {
+    /// Also gives the script's sizes, and the numbers that the query's filters compare with.
+    fn study<'a>(
+        &'a self,
+        request: &EstimateRequest,
+        query: &'a EstimateQuery,
+        host: &'a Rc<dyn Host>,
+    ) -> Result<(Study<'a>, Sizes, Vec<u64>)> {
         let statements = Script::parse(&query.sql).statements;
         let is_wanted =
             |statement: &std::result::Result<Statement, _>| statement.as_ref().map_or(true, Statement::has_result);
@@ -71,7 +81,7 @@ impl Estimator {
             .filter(|bound| matches!(bound, Operand::Literal(_)) || found.iter().all(|(size, _)| size != bound))
             .filter_map(|bound| value_of(&bound))
             .collect();
-        let mut study = Study {
+        let study = Study {
             stand_ins: &self.stand_ins,
             host,
             version: request.version,
@@ -81,6 +91,11 @@ impl Estimator {
             params,
             sizes,
         };
+        Ok((study, found, bounds))
+    }
+
+    async fn one(&self, request: &EstimateRequest, query: &EstimateQuery, host: &Rc<dyn Host>) -> Result<Estimate> {
+        let (mut study, found, bounds) = self.study(request, query, host)?;
         if let Some(rows) = request.rows {
             study.resize(rows as f64).await?;
         }

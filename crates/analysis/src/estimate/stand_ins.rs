@@ -77,7 +77,8 @@ impl StandIns {
         if let Some(built) = known {
             return built.map(|session| session.with_host(host.clone()));
         }
-        let built = build(&key, host.clone()).await;
+        let built =
+            build(&key, self.earlier(&key).map(|(done, session)| (done, session.with_host(host.clone()))), host).await;
         let mut kept = self.0.borrow_mut();
         kept.retain(|(known, _)| known.script.starts_with(script) || script.starts_with(&known.script));
         let surplus = kept.len().saturating_sub(MAX_KEPT);
@@ -85,11 +86,26 @@ impl StandIns {
         kept.push((key, built.clone()));
         built
     }
+
+    /// The session after the longest start of the key's script that is known, and that start's length.
+    fn earlier(&self, key: &Key) -> Option<(usize, Session)> {
+        let kept = self.0.borrow();
+        let leads_to_it = |known: &Key| {
+            let is_whole = known.script.trim_end().ends_with(';') && key.script.starts_with(&known.script);
+            is_whole
+                && (known.version, known.is_full_size) == (key.version, key.is_full_size)
+                && known.params.iter().all(|(name, value)| key.params.get(name) == Some(value))
+        };
+        let starts = kept.iter().filter(|(known, _)| leads_to_it(known));
+        starts
+            .filter_map(|(known, built)| Some((known.script.len(), built.clone().ok()?)))
+            .max_by_key(|(done, _)| *done)
+    }
 }
 
-async fn build(key: &Key, host: Rc<dyn Host>) -> Result<Session> {
-    let mut session = Session::new(key.version, host);
-    for item in &Script::parse(&key.script).statements {
+async fn build(key: &Key, earlier: Option<(usize, Session)>, host: &Rc<dyn Host>) -> Result<Session> {
+    let (done, mut session) = earlier.unwrap_or_else(|| (0, Session::new(key.version, host.clone())));
+    for item in Script::parse(&key.script).statements.iter().filter(|item| item.span.start >= done) {
         // The script's limits are for its queries at their full size.
         let mut settings =
             vec![("joinscope_capacity", CAPACITY_BYTES), ("max_memory_usage", "0"), ("log_queries", "0")];

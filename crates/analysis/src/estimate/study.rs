@@ -74,7 +74,22 @@ impl Study<'_> {
     }
 
     async fn tables(&self, ladder: &Ladder, point: &Point) -> Result<Session> {
-        self.stand_ins.get(&self.setup, self.version, &self.params_at(point), *point == ladder.full, self.host).await
+        self.tables_at(point, *point == ladder.full).await
+    }
+
+    pub async fn tables_at(&self, point: &Point, is_full_size: bool) -> Result<Session> {
+        self.stand_ins.get(&self.setup, self.version, &self.params_at(point), is_full_size, self.host).await
+    }
+
+    /// For the query. The script's own SET wins over the settings that were asked for.
+    pub fn overrides(&self, point: &Point) -> Overrides {
+        let changed = Script::parse(&self.setup).statements.into_iter().filter_map(|item| match item.statement {
+            Ok(joinscope_sql::ast::Statement::Set(settings)) => Some(settings),
+            _ => None,
+        });
+        let mut overrides = Overrides { params: self.params_at(point), settings: self.settings.clone() };
+        changed.flatten().for_each(|setting| drop(overrides.settings.remove(&setting.name.name)));
+        overrides
     }
 
     /// How many times the effort at the full leading size the other sizes can add.
@@ -158,13 +173,7 @@ impl Study<'_> {
     async fn sample(&self, ladder: &Ladder, point: &Point, full_rows: &TableSizes<f64>) -> Result<Sample> {
         let mut session = self.tables(ladder, point).await?;
         session.magnify(full_rows);
-        let statement = &Script::parse(&self.select).statements[0];
-        let changed = Script::parse(&self.setup).statements.into_iter().filter_map(|item| match item.statement {
-            Ok(joinscope_sql::ast::Statement::Set(settings)) => Some(settings),
-            _ => None,
-        });
-        let mut overrides = Overrides { params: self.params_at(point), settings: self.settings.clone() };
-        changed.flatten().for_each(|setting| drop(overrides.settings.remove(&setting.name.name)));
+        let (statement, overrides) = (&Script::parse(&self.select).statements[0], self.overrides(point));
         check_size(&session, &self.select, statement, &overrides)?;
         session.sample(&self.select, statement, &overrides).await
     }
