@@ -104,7 +104,8 @@ impl<'b> Draft<'b> {
     /// Takes a table and its join away. What else its ON said goes to WHERE, unless the join kept every row.
     pub fn unjoin(&mut self, lookup: &Lookup, keeps_rows: bool) -> Option<()> {
         let (block, joined) = (self.block, &self.block.tables[lookup.join]);
-        self.list_columns(&|used, _| block.is_shared(used))?;
+        // Such a column is named with its table, until the other one is gone.
+        self.list_columns(&|used, _| block.is_shared(used) && (used.table > 0 || block.tables.len() > 2))?;
         self.dropped.extend(joined.keys.iter().filter_map(|key| key.condition));
         if !keeps_rows {
             self.added.extend(lookup.others.iter().map(|&place| self.condition(place)).collect::<Vec<_>>());

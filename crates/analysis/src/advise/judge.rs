@@ -23,6 +23,7 @@ const TRIFLE_BYTES: f64 = (1 << 20) as f64;
 const TRIFLE_MS: f64 = 2.0;
 /// The share of the joins' rows or bytes that a rewrite may leave, and still be said to have cut them.
 const CUT: f64 = 0.75;
+const DEEP_CUT: f64 = 0.25;
 
 pub(super) async fn judged(block: &Block<'_>, candidate: Candidate, bench: &Bench<'_>) -> Option<Finding> {
     let Candidate { mut finding, before, drafted, grounds, effect, .. } = candidate;
@@ -64,23 +65,25 @@ fn is_worth_it(rule: AdviceRule, usages: [Usage; 2]) -> bool {
     match rule {
         // Less work is less work at any size.
         AdviceRule::DeadJoin => is_tolerated(memory) && is_tolerated(time),
+        // Its memory only moves to the server, so it must not cost time.
+        AdviceRule::UseDictionary if time < 1.0 => false,
         _ => (memory >= MEMORY_GAIN && is_tolerated(time)) || (time >= TIME_GAIN && is_tolerated(memory)),
     }
 }
 
 fn has_effect(effect: Effect, old: &Estimate, new: &Estimate) -> bool {
-    let is_cut = |figure: fn(&JoinStats) -> u64| {
-        let [old, new] =
-            [old, new].map(|estimate| estimate.joins.iter().map(|join| figure(join) as f64).collect::<Vec<_>>());
-        let (before, after) = (old.iter().sum::<f64>(), new.iter().sum::<f64>());
-        after < before * CUT
+    let share_left = |figure: fn(&JoinStats) -> u64| {
+        let [old, new] = [old, new].map(|estimate| estimate.joins.iter().map(|join| figure(join) as f64).sum::<f64>());
+        new / old
     };
-    let holds_less = is_cut(|join| join.join_bytes.saturating_mul(join.buckets.into()));
-    let joins_fewer = is_cut(|join| join.left_rows) || is_cut(|join| join.right_rows);
+    let bytes = share_left(|join| join.join_bytes.saturating_mul(join.buckets.into()));
+    let (holds_less, holds_fewer) = (bytes < CUT, share_left(|join| join.right_rows) < CUT);
+    let joins_fewer = holds_fewer || share_left(|join| join.left_rows) < CUT;
     match effect {
         Effect::OneJoinFewer => new.joins.len() < old.joins.len(),
         Effect::FewerRowsJoined => joins_fewer,
         Effect::FewerBytesHeld => holds_less,
+        Effect::SmallerSideHeld => holds_less && (holds_fewer || bytes < DEEP_CUT),
         Effect::NarrowerRowsHeld => holds_less && !joins_fewer,
     }
 }

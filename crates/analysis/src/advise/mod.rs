@@ -29,6 +29,8 @@ use crate::{Estimator, Workbench};
 
 /// Each is estimated, and may be run.
 const MAX_CANDIDATES: usize = 80;
+/// With smaller tables, a join costs less than starting a query does.
+const MIN_ROWS: u64 = 5000;
 
 impl Workbench {
     pub async fn advise(&self, request: &Advise, host: Rc<dyn Host>, announce: &dyn Fn(String)) -> Advice {
@@ -85,11 +87,7 @@ impl Estimator {
             advice.findings.extend(rules::filler_defaults(block, &bench).await);
         }
         announce("Checking the memory limit".to_owned());
-        let unfit = rules::will_not_fit(&blocks, &resolution, &bench).await;
-        for block in &blocks {
-            advice.findings.extend(rules::hot_keys(block, &bench, unfit.as_ref()).await);
-        }
-        advice.findings.extend(unfit);
+        advice.findings.extend(rules::memory(&blocks, &resolution, &bench).await);
         if resolution.is_random && !blocks.is_empty() {
             advice
                 .notes
@@ -117,7 +115,8 @@ async fn speed_up(blocks: &[Block<'_>], bench: &Bench<'_>, advice: &mut Advice, 
         let mut found: Vec<(usize, Finding)> = Vec::new();
         for candidate in rules::candidates(block, &|name| bench.trial.has_object(name)) {
             let (table, rule) = (candidate.table, candidate.finding.rule);
-            if found.iter().any(|(own, finding)| *own == table && finding.rule == AdviceRule::DeadJoin) {
+            let is_dead = found.iter().any(|(own, finding)| *own == table && finding.rule == AdviceRule::DeadJoin);
+            if is_dead || (rule != AdviceRule::DeadJoin && block.most_rows() < MIN_ROWS) {
                 continue;
             }
             tried += 1;
@@ -128,10 +127,12 @@ async fn speed_up(blocks: &[Block<'_>], bench: &Bench<'_>, advice: &mut Advice, 
             announce(format!("Trying {rule} on {}", block.title(table).replace('`', "")));
             let Some(finding) = judge::judged(block, candidate, bench).await else { continue };
             let sql = |finding: &Finding| finding.rewrite.as_ref().map(|rewrite| rewrite.sql.clone());
-            match found
-                .iter_mut()
-                .find(|(own, known)| (*own, known.rule) == (table, rule) || sql(known) == sql(&finding))
-            {
+            // These rearrange the whole FROM, so their rewrites are alternatives.
+            let is_for_all = matches!(rule, AdviceRule::BigRightSide | AdviceRule::FilterBeforeJoin);
+            let is_rival = |own: usize, known: &Finding| {
+                (known.rule == rule && (own == table || is_for_all)) || sql(known) == sql(&finding)
+            };
+            match found.iter_mut().find(|(own, known)| is_rival(*own, known)) {
                 Some((_, known)) if judge::rank(&finding) < judge::rank(known) => *known = finding,
                 Some(_) => {}
                 None => found.push((table, finding)),

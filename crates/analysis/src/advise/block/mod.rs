@@ -216,6 +216,11 @@ impl<'a> Block<'a> {
         spans.map(|span| Text::new(span.of(self.text.sql))).any(|text| text.has_word("LIMIT") || text.has_word("TOP"))
     }
 
+    /// Of its largest table, at the size that is estimated.
+    pub fn most_rows(&self) -> u64 {
+        self.tables.iter().map(|table| table.resolved.source_rows).max().unwrap_or(0)
+    }
+
     /// From the first table to the end of the last join.
     pub fn joins_span(&self) -> Span {
         self.tables[0].span.to(self.tables[self.tables.len() - 1].span)

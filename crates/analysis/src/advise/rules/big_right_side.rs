@@ -24,7 +24,7 @@ pub(super) fn drafts(block: &Block) -> Vec<Candidate> {
             if table == 1 { block.title(0) } else { "tables".to_owned() },
         );
         let finding = finding(AdviceRule::BigRightSide, block.tables[table].written.span, why);
-        Some(Candidate::new(finding, table, draft, Grounds::default(), Effect::FewerBytesHeld))
+        Some(Candidate::new(finding, table, draft, Grounds::default(), Effect::SmallerSideHeld))
     };
     (1..block.tables.len()).filter_map(candidate).collect()
 }

@@ -6,8 +6,8 @@ use joinscope_trace::plan::NodeKind;
 use joinscope_trace::{Algorithm, Side, units};
 
 use super::finding;
-use super::will_not_fit::number;
-use crate::advise::bench::{Bench, exceeds_a_limit};
+use super::will_not_fit::{exceeded_limit, number};
+use crate::advise::bench::Bench;
 use crate::advise::block::Block;
 use crate::advise::checks::not_null;
 use crate::advise::text::tuple;
@@ -20,27 +20,20 @@ const HOT_FACTOR: f64 = 10.0;
 const BUDGETS: [&str; 4] =
     ["max_bytes_in_join", "max_bytes_before_external_join", "max_memory_usage", "joinscope_server_memory"];
 
-/// `unfit` is the finding that the query does not fit, whose settings need no buckets if a key is too large for one.
-pub(in crate::advise) async fn hot_keys(block: &Block<'_>, bench: &Bench<'_>, unfit: Option<&Finding>) -> Vec<Finding> {
+/// Each finding with the bytes of its key. Only a join that has buckets, or needs them, is looked at.
+pub(super) async fn hot_keys(block: &Block<'_>, bench: &Bench<'_>) -> Vec<(Finding, u64)> {
     let estimate = &bench.trial.estimate;
     let has_buckets = estimate.joins.iter().any(|join| join.algorithm == Algorithm::GraceHash);
     let mut findings = Vec::new();
-    for table in (0..block.tables.len()).filter(|_| has_buckets || unfit.is_some() || exceeds_a_limit(estimate)) {
-        if let Some(mut finding) = of_table(block, table, has_buckets, bench).await {
-            if let Some(unfit) = unfit.filter(|unfit| unfit.rewrite.is_some() && !unfit.why.contains("grace_hash")) {
-                (finding.rewrite, finding.notes) = (unfit.rewrite.clone(), unfit.notes.clone());
-            }
-            finding.notes.push(
-                "If the key stands for \"unknown\" and its rows are not wanted, filter them out before the join."
-                    .to_owned(),
-            );
-            findings.push(finding);
+    if has_buckets || exceeded_limit(block.resolution, estimate).is_some() {
+        for table in 0..block.tables.len() {
+            findings.extend(of_table(block, table, has_buckets, bench).await);
         }
     }
     findings
 }
 
-async fn of_table(block: &Block<'_>, table: usize, has_buckets: bool, bench: &Bench<'_>) -> Option<Finding> {
+async fn of_table(block: &Block<'_>, table: usize, has_buckets: bool, bench: &Bench<'_>) -> Option<(Finding, u64)> {
     // The other joins keep one row of each key.
     let lookup =
         block.lookup(table).filter(|lookup| lookup.strictness == Strictness::All || lookup.kind == JoinKind::Right)?;
@@ -76,7 +69,9 @@ async fn of_table(block: &Block<'_>, table: usize, has_buckets: bool, bench: &Be
     );
     let mut finding = finding(AdviceRule::HotKey, lookup.keys[0].span, why);
     finding.checks.push(Check { text: "This lists the keys with the most rows on the real tables:".to_owned(), sql });
-    Some(finding)
+    let note = "If the key stands for \"unknown\" and its rows are not wanted, filter them out before the join.";
+    finding.notes.push(note.to_owned());
+    Some((finding, hot_bytes))
 }
 
 /// Whether the table is on the right once the planner is done.

@@ -13,13 +13,13 @@ mod use_dictionary;
 mod wide_build_side;
 mod will_not_fit;
 
+use joinscope_engine::Resolution;
 use joinscope_sql::Span;
 use joinscope_trace::advice::{AdviceRule, Finding};
 
 pub(super) use self::fan_out::fan_out;
 pub(super) use self::filler_defaults::filler_defaults;
-pub(super) use self::hot_key::hot_keys;
-pub(super) use self::will_not_fit::will_not_fit;
+use super::bench::Bench;
 use super::block::Block;
 use super::checks::Grounds;
 use super::draft::{Draft, Drafted};
@@ -43,6 +43,8 @@ pub(super) enum Effect {
     OneJoinFewer,
     FewerRowsJoined,
     FewerBytesHeld,
+    /// Fewer rows, or far fewer bytes.
+    SmallerSideHeld,
     /// Of as many rows as before.
     NarrowerRowsHeld,
 }
@@ -55,6 +57,26 @@ impl Candidate {
 
 fn finding(rule: AdviceRule, span: Span, why: String) -> Finding {
     Finding { rule, span: span.start..span.end, why, rewrite: None, checks: Vec::new(), notes: Vec::new() }
+}
+
+/// What does not fit, and the keys that are the reason.
+pub(super) async fn memory(blocks: &[Block<'_>], resolution: &Resolution, bench: &Bench<'_>) -> Vec<Finding> {
+    let (mut findings, mut hot_bytes) = (Vec::new(), 0);
+    for block in blocks {
+        for (finding, bytes) in hot_key::hot_keys(block, bench).await {
+            findings.push(finding);
+            hot_bytes = bytes.max(hot_bytes);
+        }
+    }
+    if let Some(unfit) = will_not_fit::will_not_fit(blocks, resolution, hot_bytes, bench).await {
+        // Its settings need no buckets, so they are the way round a hot key too.
+        for finding in &mut findings {
+            finding.rewrite.clone_from(&unfit.rewrite);
+            finding.notes.extend(unfit.notes.iter().cloned());
+        }
+        findings.push(unfit);
+    }
+    findings
 }
 
 /// Dead joins come first, since nothing else need be said about their tables.

@@ -21,11 +21,10 @@ pub(super) fn draft(block: &Block, table: usize, has_object: &dyn Fn(&str) -> bo
     let TableSource::Table(source) = &own.written.source else { return None };
     let (rows, is_inner) = (own.resolved.source_rows, lookup.is(JoinKind::Inner, Strictness::All));
     let is_left = (own.is_left(Strictness::All) || own.is_left(Strictness::Any)) && !block.fills_with_nulls;
-    let most_rows = block.tables.iter().map(|table| table.resolved.source_rows).max()?;
     let is_dimension = own.resolved.is_stored
         && own.written.final_keyword.is_none()
         && own.written.columns.is_empty()
-        && rows <= MAX_ROWS.min(most_rows / MIN_LOOKUPS_PER_ROW);
+        && rows <= MAX_ROWS.min(block.most_rows() / MIN_LOOKUPS_PER_ROW);
     // A filter on the table makes its hash table smaller, and would only make dictGet do more.
     let is_plain = lookup.filters().is_empty() && lookup.others.is_empty() && !lookup.has_residual;
     (table > 0 && is_dimension && is_plain && (is_inner || is_left)).then_some(())?;

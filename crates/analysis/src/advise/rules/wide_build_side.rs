@@ -13,8 +13,9 @@ use crate::advise::draft::{Draft, Subquery};
 pub(super) fn draft(block: &Block, table: usize) -> Option<Candidate> {
     let (mut draft, mut grounds, mut lifted) = (Draft::new(block), Grounds::default(), Lifted::default());
     let read = draft.columns_read(table);
-    let sieve = Some(block.sieve(table)).filter(|sieve| sieve.copied.is_empty() && !sieve.needs_unique_key);
-    let filters = sift(&mut draft, &mut grounds, table, &sieve.unwrap_or_else(Sieve::default))?;
+    // A filter that stays above a SEMI or ANY join is the business of filter-before-join.
+    let sieve = Some(block.sieve(table)).filter(|sieve| !sieve.needs_unique_key)?;
+    let filters = sift(&mut draft, &mut grounds, table, &Sieve { copied: Vec::new(), ..sieve })?;
 
     // Computing from a column saves nothing if the column itself is needed too.
     let lift = |draft: &mut Draft, lifted: &mut Lifted, needed: &[usize]| {

@@ -13,9 +13,21 @@ use crate::advise::proof::{Proposal, prove};
 use crate::advise::text::{Text, whole, with_settings};
 
 /// The shares of the limit at which a step may spill. A table doubles, and blocks and file buffers come on top.
-const DIVISORS: [u64; 4] = [2, 4, 8, 32];
+const DIVISORS: [u64; 4] = [2, 4, 8, 16];
 /// How far below the limit the top of an estimate's range must stay.
-const HEADROOM: f64 = 1.2;
+const HEADROOM: f64 = 1.3;
+/// ClickHouse keeps buffers for each sorted run that it reads back, beyond what the estimate counts.
+const RUN_BYTES: f64 = (16 << 20) as f64;
+/// Each algorithm, and whether grouping and sorting may spill too. The smaller change and the surer estimate come first.
+const WAYS: [(&str, bool); 7] = [
+    ("grace_hash", false),
+    ("", true),
+    ("grace_hash", true),
+    ("full_sorting_merge", false),
+    ("partial_merge", false),
+    ("full_sorting_merge", true),
+    ("partial_merge", true),
+];
 const SPILL_THRESHOLD: &str = "max_bytes_before_external_join";
 
 type Settings = Vec<(&'static str, String)>;
@@ -24,39 +36,48 @@ pub(super) fn number(resolution: &Resolution, setting: &str) -> Option<u64> {
     resolution.settings.get(setting)?.parse().ok().filter(|&value| value > 0)
 }
 
-pub(in crate::advise) async fn will_not_fit(
+/// The memory limit, if the query is estimated to exceed it or another limit on its joins.
+pub(super) fn exceeded_limit(resolution: &Resolution, estimate: &Estimate) -> Option<u64> {
+    let limit = number(resolution, "max_memory_usage").or(number(resolution, "joinscope_server_memory"))?;
+    (exceeds_a_limit(estimate) || estimate.peak_bytes.value > limit as f64).then_some(limit)
+}
+
+/// The first way to spill that is sure enough to fit. `hot_bytes` are those of a key that no bucket can hold.
+async fn fitting(
+    limit: u64,
+    hot_bytes: u64,
+    resolution: &Resolution,
+    bench: &Bench<'_>,
+) -> Option<(String, &'static str, Estimate)> {
+    let (join_limit, has_joins) = (number(resolution, "max_bytes_in_join"), !bench.trial.estimate.joins.is_empty());
+    for (algorithm, spills_the_rest) in WAYS {
+        if (!algorithm.is_empty() && !has_joins) || (algorithm == "grace_hash" && hot_bytes > 0) {
+            continue;
+        }
+        for divisor in DIVISORS {
+            let budget = (1 << (limit / divisor).max(1).ilog2()).min(join_limit.unwrap_or(u64::MAX));
+            let sql = with_settings(bench.sql, &settings(algorithm, budget, spills_the_rest, resolution, bench));
+            let Some(new) = bench.estimate("", &sql).await.filter(|new| new.failure.is_none()) else { continue };
+            let runs = if algorithm.ends_with("merge") { new.spilled_bytes.value / budget as f64 } else { 0.0 };
+            // The merge gathers the rows of one key in memory.
+            let gathered = if algorithm == "full_sorting_merge" { 2 * hot_bytes } else { 0 };
+            if new.peak_bytes.high * HEADROOM + runs * RUN_BYTES + gathered as f64 <= limit as f64 {
+                return Some((sql, algorithm, new));
+            }
+        }
+    }
+    None
+}
+
+pub(super) async fn will_not_fit(
     blocks: &[Block<'_>],
     resolution: &Resolution,
+    hot_bytes: u64,
     bench: &Bench<'_>,
 ) -> Option<Finding> {
     let (estimate, own_limit) = (&bench.trial.estimate, number(resolution, "max_memory_usage"));
-    let limit = own_limit.or(number(resolution, "joinscope_server_memory"))?;
-    (exceeds_a_limit(estimate) || estimate.peak_bytes.value > limit as f64).then_some(())?;
-    let join_limit = number(resolution, "max_bytes_in_join");
-
-    let mut best: Option<(String, &str, Estimate)> = None;
-    let algorithms = ["", "grace_hash", "full_sorting_merge", "partial_merge"];
-    for spills_the_rest in [false, true] {
-        for algorithm in algorithms
-            .into_iter()
-            .filter(|name| if name.is_empty() { spills_the_rest } else { !estimate.joins.is_empty() })
-        {
-            for divisor in DIVISORS {
-                let budget = (1 << (limit / divisor).max(1).ilog2()).min(join_limit.unwrap_or(u64::MAX));
-                let sql = with_settings(bench.sql, &settings(algorithm, budget, spills_the_rest, resolution, bench));
-                let fits = |new: &Estimate| new.failure.is_none() && new.peak_bytes.high * HEADROOM <= limit as f64;
-                let Some(new) = bench.estimate("", &sql).await.filter(fits) else { continue };
-                if best.as_ref().is_none_or(|(.., known)| new.elapsed_ms.value < known.elapsed_ms.value) {
-                    best = Some((sql, algorithm, new));
-                }
-                break;
-            }
-        }
-        if best.is_some() {
-            break;
-        }
-    }
-
+    let limit = exceeded_limit(resolution, estimate)?;
+    let best = fitting(limit, hot_bytes, resolution, bench).await;
     let rows = units::count_of(estimate.largest_table_rows, "row");
     let cause = match &estimate.failure {
         Some(failure) if estimate.peak_bytes.value <= limit as f64 => {
@@ -74,7 +95,7 @@ pub(in crate::advise) async fn will_not_fit(
             .to_owned(),
         Some("") => "It fits if grouping and sorting may spill to disk".to_owned(),
         Some(algorithm) => {
-            format!("Of the ways to spill to disk that fit, `{algorithm}` is estimated to be the fastest")
+            format!("With `{algorithm}` and these settings it spills to disk and fits, which can take longer")
         }
     };
     let why = format!("With {rows} in the largest table, the query {cause}. {remedy}.");
@@ -82,7 +103,7 @@ pub(in crate::advise) async fn will_not_fit(
     if let Some((sql, _, estimate)) = &best
         && prove(&mut finding, Proposal { before: "", sql, estimate, blocks, resolution }, bench).await.is_none()
     {
-        finding.notes.push("On the sample that algorithm gave other rows, so it is not offered.".to_owned());
+        finding.notes.push("On the sample these settings gave other rows, so they are not offered.".to_owned());
     }
     Some(finding)
 }
