@@ -3,7 +3,7 @@
 /** @typedef {[wide: number, narrow: number]} Height In CSS pixels. */
 
 /** @type {Record<string, Height>} */
-const VIEWS = { steps: [500, 600], plan: [600, 700], reads: [520, 620], result: [340, 400], playground: [880, 760] };
+const VIEWS = { steps: [500, 600], plan: [600, 700], reads: [520, 620], advice: [640, 760], result: [340, 400], playground: [880, 760] };
 /** @type {Record<string, Height>} */
 const LOOKS = { race: [860, 800], sweep: [520, 760] };
 /** @type {Record<string, Height>} */

@@ -1,5 +1,6 @@
 //! The playground and the figures. The page asks a worker for traces, and knows the engine only through them.
 
+mod advice;
 mod compare;
 mod controls;
 mod editor;

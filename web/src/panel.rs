@@ -7,6 +7,7 @@ use leptos::prelude::*;
 use wasm_bindgen::JsCast;
 use web_sys::Element;
 
+use crate::advice::AdviceView;
 use crate::compare::CompareView;
 use crate::editor::SqlEditor;
 use crate::plan::{PlanView, PlannerRemarks, StageOf};
@@ -65,6 +66,7 @@ pub fn Panel(
             View::Plan => view! { <PlanView session on_open=show_stage /> }.into_any(),
             View::Reads => view! { <ScanStage session /> }.into_any(),
             View::Compare => view! { <CompareView comparing is_bare on_open=show_strategy /> }.into_any(),
+            View::Advice => view! { <AdviceView advising=scope.advising is_bare /> }.into_any(),
             View::Result => view! { <ResultView session on_pick=show_step /> }.into_any(),
         };
         Some(view! { <div class="view" tabindex=is_bare.then_some(0)>{content}</div> })

@@ -39,7 +39,7 @@ pub fn mount_playground() {
 
 #[component]
 pub fn Playground(scope: Scope, is_page: bool) -> impl IntoView {
-    let Scope { session, comparing, view: tab, fault } = scope;
+    let Scope { session, comparing, view: tab, fault, .. } = scope;
     let (player, viewer) = (session.player, NodeRef::<Div>::new());
     turn_to_what_matters(scope);
     // Inside another page, the heading and the landmarks are the host's.
@@ -77,7 +77,7 @@ pub fn Playground(scope: Scope, is_page: bool) -> impl IntoView {
                 <AlgorithmCard session />
                 <DataCard session on_choose=move |index| scope.open_dataset(index) />
                 <StatsCard session />
-                <Show when=move || tab.get() != View::Compare>
+                <Show when=move || !matches!(tab.get(), View::Compare | View::Advice)>
                     <EstimateCard comparing />
                 </Show>
             </div>

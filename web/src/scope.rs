@@ -6,6 +6,7 @@ use joinscope_trace::figure::{Comparing as Options, Controls, Figure, OWN_QUERY,
 use joinscope_trace::protocol::NamedQuery;
 use leptos::prelude::*;
 
+use crate::advice::Advising;
 use crate::compare::Comparing;
 use crate::plan::Pointed;
 use crate::session::{DATASETS, Session};
@@ -14,6 +15,7 @@ use crate::session::{DATASETS, Session};
 pub struct Scope {
     pub session: Session,
     pub comparing: Comparing,
+    pub advising: Advising,
     pub view: RwSignal<View>,
     /// Why what was asked for cannot be opened.
     pub fault: RwSignal<Option<String>>,
@@ -25,7 +27,8 @@ impl Scope {
         let session = Session::new();
         let (view, fault) = (RwSignal::new(View::Steps), RwSignal::new(None));
         Effect::new(move || session.player.is_seen.set(session.is_in_sight.get() && view.get() == View::Steps));
-        Self { session, comparing: Comparing::new(session), view, fault }
+        let comparing = Comparing::new(session);
+        Self { session, comparing, advising: Advising::new(comparing), view, fault }
     }
 
     pub fn open_dataset(self, index: usize) {

@@ -15,7 +15,7 @@ use joinscope_trace::figure::Look;
 use joinscope_trace::protocol::Watch;
 use joinscope_trace::units;
 use leptos::prelude::*;
-pub use options::Size;
+pub use options::{ScaleSliders, Size};
 pub use state::Comparing;
 use strum::VariantArray;
 

@@ -55,7 +55,7 @@ pub fn report(scope: Scope, shows: RwSignal<u32>, tell: Function) {
 }
 
 /// `None` while there is none yet. A run that fails with a trace is there to be watched, and is no failure of the figure.
-fn answer(Scope { session, comparing, view, fault }: Scope) -> Option<Result<(), Failure>> {
+fn answer(Scope { session, comparing, advising, view, fault }: Scope) -> Option<Result<(), Failure>> {
     let own = |message| Some(Err(Failure { error: None, message }));
     let of_engine = |Problem { error, message, .. }| Failure { error: Some(error), message };
     if let Some(fault) = fault.get() {
@@ -68,6 +68,16 @@ fn answer(Scope { session, comparing, view, fault }: Scope) -> Option<Result<(),
     };
     match run.watched.problem.clone() {
         Some(problem) if problem.text == Text::Setup => Some(Err(of_engine(problem))),
+        _ if view.get() == View::Advice => {
+            match advising.asking.fault.get() {
+                Some(fault) => own(fault),
+                None => {
+                    Some(advising.current()?.1.failure.clone().map_or(Ok(()), |failure| {
+                        Err(Failure { error: Some(failure.error), message: failure.message })
+                    }))
+                }
+            }
+        }
         _ if view.get() == View::Compare => match comparing.fault.get() {
             Some(fault) => own(fault),
             None => Some(comparing.comparison.get()?.problem.clone().map(of_engine).map_or(Ok(()), Err)),

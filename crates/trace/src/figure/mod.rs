@@ -41,6 +41,7 @@ pub enum View {
     Plan,
     Reads,
     Compare,
+    Advice,
     Result,
     Setup,
 }
