@@ -62,6 +62,7 @@ impl<'a> Bench<'a> {
     ) -> Result<Self> {
         let (trial, outcome, answers) =
             (estimator.trial(&request, &host).await?, Outcome::default(), RefCell::default());
+        let request = EstimateRequest { rows: trial.scaled_to, ..request };
         let mut bench = Self { estimator, request, host, earlier, sql, trial, outcome, answers };
         // The first run warms up what the timed one uses.
         for _ in 0..2 {

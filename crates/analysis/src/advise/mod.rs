@@ -73,6 +73,10 @@ impl Estimator {
             estimated_rows: bench.trial.estimate.largest_table_rows,
             ..Advice::default()
         };
+        if request.rows.is_some() && bench.trial.scaled_to.is_none() {
+            let note = "This script has a fixed size, so the advice is for that. To scale it, fill its tables from `numbers({rows:UInt64})`.";
+            advice.notes.push(note.to_owned());
+        }
         let mut blocks = Vec::new();
         for block in block::blocks(&query, &text, &resolution) {
             match block {
@@ -128,7 +132,8 @@ async fn speed_up(blocks: &[Block<'_>], bench: &Bench<'_>, advice: &mut Advice, 
             let Some(finding) = judge::judged(block, candidate, bench).await else { continue };
             let sql = |finding: &Finding| finding.rewrite.as_ref().map(|rewrite| rewrite.sql.clone());
             // These rearrange the whole FROM, so their rewrites are alternatives.
-            let is_for_all = matches!(rule, AdviceRule::BigRightSide | AdviceRule::FilterBeforeJoin);
+            let is_for_all =
+                matches!(rule, AdviceRule::BigRightSide | AdviceRule::FilterBeforeJoin | AdviceRule::AggregateFirst);
             let is_rival = |own: usize, known: &Finding| {
                 (known.rule == rule && (own == table || is_for_all)) || sql(known) == sql(&finding)
             };

@@ -1,14 +1,14 @@
 //! Whether a rewrite gives the rows of the query that it came from.
 
 use joinscope_engine::{Column, ErrorCode, Resolution, Result, Sink, is_wrong_answer};
-use joinscope_sql::ast::{Query, Select, TableSource};
+use joinscope_sql::ast::{Query, Select, Strictness, TableSource};
 use joinscope_trace::advice::{Agreement, Finding};
 use joinscope_trace::compare::Digest;
 use joinscope_trace::estimate::Estimate;
 
 use super::bench::Bench;
 use super::block::{Block, selects};
-use super::text::{Text, contains, parsed, uncut};
+use super::text::{Text, contains, parsed, spliced, uncut, whole, with_settings};
 use crate::compare::Digester;
 
 /// Without its LIMIT, a result can have no end in sight.
@@ -40,34 +40,25 @@ pub(super) struct Proposal<'a> {
 
 /// Gives the finding its rewrite, with notes on what the run cannot show. `None` if the rows differ.
 pub(super) async fn prove(finding: &mut Finding, proposal: Proposal<'_>, bench: &Bench<'_>) -> Option<()> {
-    let Proposal { before, sql, estimate, blocks, resolution } = proposal;
-    let (_, query) = parsed(bench.sql)?;
+    let Proposal { before, sql, estimate, resolution, .. } = proposal;
     let (mut keeps_having, mut old) = (true, digest(bench, "", &uncut(bench.sql, true)).await);
     if old.as_ref().is_some_and(|(rows, _)| rows.rows == 0) {
         (keeps_having, old) = (false, digest(bench, "", &uncut(bench.sql, false)).await);
     }
-    let mut doubt = match &old {
+    let doubt = match &old {
         _ if resolution.is_random => Some("The query draws random values, so no two runs agree.".to_owned()),
         None => Some("The result is too long to compare.".to_owned()),
         Some((rows, bugs)) => {
             let (new_rows, new_bugs) = digest(bench, before, &uncut(sql, keeps_having)).await?;
             (new_rows == *rows && new_bugs.iter().all(|bug| bugs.contains(bug))).then_some(())?;
-            bugs.first()
-                .map(|bug| format!("{bug} A real server may give other rows for the rewrite than for the query."))
+            match bugs.first() {
+                Some(bug) => Some(format!("{bug} A real server may give other rows for the rewrite.")),
+                None => doubt(&proposal, *rows, keeps_having, bench).await.map(str::to_owned),
+            }
         }
     };
-    let rows = old.map_or(0, |(rows, _)| rows.rows);
-    let mut is_empty = rows == 0 && doubt.is_none();
-    for block in blocks {
-        is_empty |=
-            bench.ask(&block.query_on_joins("count()", block.fills_with_nulls)).await.is_some_and(|row| row == ["0"]);
-    }
-    if is_empty {
-        doubt = Some("The query keeps no row of the sample, and two empty results prove nothing. Let its filters match some rows.".to_owned());
-    } else if picks_any_rows(&query, bench.sql, rows) {
-        doubt = Some("A LIMIT without ORDER BY takes whichever rows come first, and the rewrite may bring others first. Any are as right.".to_owned());
-    }
 
+    let rows = old.map_or(0, |(rows, _)| rows.rows);
     let agreement = if doubt.is_some() { Agreement::Unproven } else { Agreement::SameRows(rows) };
     finding.rewrite = Some(bench.rewrite(before, sql, estimate, agreement).await?);
     finding.notes.extend(doubt);
@@ -85,6 +76,55 @@ pub(super) async fn prove(finding: &mut Finding, proposal: Proposal<'_>, bench: 
     ];
     finding.notes.extend(notes.into_iter().filter(|(applies, _)| *applies).map(|(_, note)| note.to_owned()));
     Some(())
+}
+
+/// Why it shows nothing that both gave these `rows`, if so.
+async fn doubt(proposal: &Proposal<'_>, rows: Digest, keeps_having: bool, bench: &Bench<'_>) -> Option<&'static str> {
+    let mut is_empty = rows.rows == 0;
+    for block in proposal.blocks {
+        is_empty |= bench.counts(&block.query_on_joins("count()", block.fills_with_nulls)).await == Some(vec![0]);
+    }
+    if is_empty {
+        return Some(
+            "The query keeps no row of the sample, and two empty results prove nothing. Let its filters match some rows.",
+        );
+    }
+    if picks_any_rows(&parsed(bench.sql)?.1, bench.sql, rows.rows) {
+        return Some(
+            "A LIMIT without ORDER BY takes whichever rows come first, and the rewrite may bring others first. Any are as right.",
+        );
+    }
+    if let Some(reversed) = in_reverse(bench.sql, proposal.resolution)
+        && digest(bench, "", &uncut(&reversed, keeps_having)).await.is_none_or(|(other, _)| other != rows)
+    {
+        return Some(
+            "The result follows the order in which rows come, as with `groupArray`, `any` or an ANY join. The rewrite may change that order.",
+        );
+    }
+    let is_cut = uncut(bench.sql, true) != bench.sql;
+    (is_cut && digest(bench, "", bench.sql).await != digest(bench, proposal.before, proposal.sql).await)
+        .then_some("Rows that tie in ORDER BY lie on both sides of the LIMIT, and the rewrite keeps others of them. Any are as right.")
+}
+
+/// The query as if its rows came last first, if it has anything that can tell.
+fn in_reverse(sql: &str, resolution: &Resolution) -> Option<String> {
+    let mut edits = Vec::new();
+    for (span, name) in resolution.aggregates.iter().filter(|(span, _)| span.end <= sql.len()) {
+        let call = span.of(sql);
+        let (function, arguments) = call.split_at(call.find('(').unwrap_or(0));
+        let suffix = if function.ends_with("If") { "If" } else { "" };
+        edits.push(match name.as_str() {
+            "groupArray" | "groupUniqArray" => (*span, format!("arrayReverse({call})")),
+            "any" => (*span, format!("anyLast{suffix}{arguments}")),
+            "anyLast" => (*span, format!("any{suffix}{arguments}")),
+            _ => continue,
+        });
+    }
+    let reversed = spliced(sql, whole(sql), &edits);
+    match resolution.joins.iter().any(|join| join.strictness == Strictness::Any) {
+        true => Some(with_settings(&reversed, &[("join_any_take_last_row", "1".to_owned())])),
+        false => (!edits.is_empty()).then_some(reversed),
+    }
 }
 
 /// With the ways in which this ClickHouse is known to get it wrong.

@@ -25,6 +25,8 @@ pub(crate) struct Trial {
     select: String,
     /// At the size that was asked for.
     pub estimate: Estimate,
+    /// The rows that were asked for, unless the script cannot be scaled.
+    pub scaled_to: Option<u64>,
     /// Of the largest table here.
     pub rows: u64,
     is_size_asked_for: bool,
@@ -46,7 +48,7 @@ impl Estimator {
         let rows = match request.rows {
             Some(rows) => match study.resize(rows as f64).await {
                 // A script of fixed size is advised on as it is.
-                Err(error) if error.code == ErrorCode::NotImplemented && sizes.is_empty() => None,
+                Err(error) if error.code == ErrorCode::NotImplemented => None,
                 resized => resized.map(|()| Some(rows))?,
             },
             None => None,
@@ -74,12 +76,13 @@ impl Estimator {
                 (study.tables_at(&point, is_full).await?, point, is_full)
             }
         };
+        let scaled_to = rows;
         let rows = session.table_sizes().values().map(|(rows, _)| *rows).max().unwrap_or(0);
         if !is_size_asked_for {
             session.magnify(&study.full_tables().await?);
         }
         let (overrides, select) = (study.overrides(&point), study.select);
-        Ok(Trial { session, overrides, sizes, select, estimate, rows, is_size_asked_for })
+        Ok(Trial { session, overrides, sizes, select, estimate, scaled_to, rows, is_size_asked_for })
     }
 }
 

@@ -24,6 +24,9 @@ pub(super) struct Block<'a> {
     pub conditions: Vec<Condition<'a>>,
     pub uses: Vec<Use>,
     pub fills_with_nulls: bool,
+    /// Whether its rows are the statement's result, or else only the set of an IN.
+    pub is_result: bool,
+    is_set: bool,
     /// Where it uses an alias that a subquery could not, and the definition.
     aliases: Vec<(Span, &'a Expr)>,
     /// What WITH clauses define for it: each name, and the text that defines it.
@@ -188,7 +191,8 @@ impl<'a> Block<'a> {
     pub fn ignores_repeats(&self) -> bool {
         match self.is_grouped() {
             true => self.aggregates().into_iter().all(Aggregate::ignores_repeats),
-            false => self.select.distinct && !self.parts().any(is_window),
+            false if self.parts().any(is_window) => false,
+            false => self.select.distinct || (self.is_set && self.select.spans.limit.end == 0),
         }
     }
 

@@ -3,7 +3,7 @@
 use joinscope_engine::{Meaning, Origin, Resolution};
 use joinscope_sql::Span;
 use joinscope_sql::ast::{
-    Expr, ExprKind, From, Join, JoinConstraint, JoinKind, Query, Select, Strictness, TableRef, TableSource,
+    Expr, ExprKind, From, Join, JoinConstraint, JoinKind, Query, Select, Strictness, TableRef, TableSource, UnionMode,
 };
 
 use super::{Block, Condition, Form, Key, Operand, Table, Tables, Use};
@@ -52,12 +52,29 @@ pub(in crate::advise) fn blocks<'a>(
     text: &'a Text<'a>,
     resolution: &'a Resolution,
 ) -> Vec<Result<Block<'a>, String>> {
+    let all = selects(query, text, &Vec::new());
+    let sets = all.iter().flat_map(|(select, _)| exprs(select)).flat_map(Expr::descendants).filter_map(set_of);
+    let sets: Vec<_> = sets.flat_map(|set| &set.selects).collect();
     let read = |(select, context): (&'a Select, _)| {
         let from = select.from.as_ref().filter(|from| !from.joins.is_empty())?;
         resolution.joins.iter().find(|join| join.operator == from.joins[0].operator)?;
         let (tables, conditions, uses, aliases) = Default::default();
-        let mut block =
-            Block { text, select, resolution, tables, conditions, uses, fills_with_nulls: false, aliases, context };
+        let keeps_repeats = query.unions.iter().all(|(mode, _)| *mode == UnionMode::All);
+        let is_result = keeps_repeats && query.selects.iter().any(|own| std::ptr::eq(own, select));
+        let (is_set, fills_with_nulls) = (sets.iter().any(|set| std::ptr::eq(*set, select)), false);
+        let mut block = Block {
+            text,
+            select,
+            resolution,
+            tables,
+            conditions,
+            uses,
+            fills_with_nulls,
+            is_result,
+            is_set,
+            aliases,
+            context,
+        };
         Some(match () {
             () if !from.array_joins.is_empty() => Err("it has an ARRAY JOIN".to_owned()),
             () if from.joins.len() >= MAX_TABLES => Err(format!("it has more than {MAX_TABLES} tables")),
@@ -65,7 +82,15 @@ pub(in crate::advise) fn blocks<'a>(
             () => block.read(from).map(|()| block).ok_or_else(|| "a name in it belongs to no one table".to_owned()),
         })
     };
-    selects(query, text, &Vec::new()).into_iter().filter_map(read).collect()
+    all.into_iter().filter_map(read).collect()
+}
+
+/// The subquery, if the expression is an IN with one.
+fn set_of(expr: &Expr) -> Option<&Query> {
+    match &["in", "notIn", "globalIn", "globalNotIn"].iter().find_map(|name| expr.as_call(name))?.last()?.kind {
+        ExprKind::Subquery(query) => Some(query),
+        _ => None,
+    }
 }
 
 pub(super) fn exprs(select: &Select) -> impl Iterator<Item = &Expr> {

@@ -12,9 +12,10 @@ use crate::advise::draft::Draft;
 pub(super) fn draft(block: &Block, table: usize) -> Option<Candidate> {
     let lookup = block.lookup(table)?;
     let (mut draft, mut grounds) = (Draft::new(block), Grounds::default());
+    let is_unconditional = !lookup.has_residual && lookup.own.is_empty();
     let is_outer = match (lookup.kind, lookup.strictness) {
         (JoinKind::Left, Strictness::All | Strictness::Any | Strictness::Asof) => true,
-        (JoinKind::Inner, Strictness::All) if !lookup.has_residual && lookup.own.is_empty() => false,
+        (JoinKind::Inner, Strictness::All) if is_unconditional && block.follows_first_table() => false,
         _ => return None,
     };
     if is_outer {
@@ -34,7 +35,7 @@ pub(super) fn draft(block: &Block, table: usize) -> Option<Candidate> {
     let (name, written) = (block.title(table), block.tables[table].written);
     let why = format!(
         "The result needs no column of {name}, and {}. ClickHouse still reads the table{} and joins it, for nothing.",
-        if is_outer { "a LEFT JOIN drops no row" } else { "every row finds a match there" },
+        if is_outer { "the outer join drops no row" } else { "every row finds a match there" },
         if written.final_keyword.is_some() { ", merges its parts for FINAL" } else { "" },
     );
     let finding = finding(AdviceRule::DeadJoin, block.tables[table].span, why);

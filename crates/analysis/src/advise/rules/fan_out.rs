@@ -10,7 +10,7 @@ use joinscope_trace::units;
 
 use super::finding;
 use crate::advise::bench::Bench;
-use crate::advise::block::{Aggregate, Block, Form, Lookup, Operand};
+use crate::advise::block::{Aggregate, Block, Form, Lookup, Operand, Tables};
 use crate::advise::checks::{key_set, not_null, repeated_keys};
 use crate::advise::text::{point, spliced, tuple, whole};
 
@@ -51,16 +51,19 @@ async fn of_table(block: &Block<'_>, table: usize, bench: &Bench<'_>) -> Option<
     let is_many_to_many = other_rows > other_keys * 3 / 2;
     let is_dimension = is_unmerged || (is_many_to_many && rows < other_rows && rows <= keys * MAX_ROWS_PER_KEY);
     let is_idle = table > 0 && is_unread;
+    // The table, and those that are joined through it. Each of their rows goes with one of its own.
+    let branch = (table + 1..block.tables.len()).fold(1 << table, |branch, later| {
+        let hangs_on = block.tables[later].keys.iter().any(|key| branch & 1 << key.sides[0].table != 0);
+        branch | Tables::from(hangs_on || block.tables[later].keys.is_empty()) << later
+    });
     let is_inflated = |aggregate: &Aggregate| match block.reads(aggregate.expr.span) {
         _ if !["sum", "avg", "count"].contains(&aggregate.name) => false,
         _ if is_dimension => true,
         0 => is_idle && (lookup.kind == JoinKind::Left || is_many_to_many),
-        // Children are counted by counting any column of the join.
-        _ if aggregate.name == "count" => block.reads(aggregate.expr.span) < 1 << table && is_idle,
-        reads => reads < 1 << table,
+        reads => table > 0 && reads & branch == 0,
     };
     let inflated = block.aggregates().into_iter().find(is_inflated);
-    (inflated.is_some() || (is_idle && !block.is_grouped())).then_some(())?;
+    (inflated.is_some() || (is_idle && block.is_result && !block.is_grouped())).then_some(())?;
 
     let (name, key) = (block.title(table), tuple(&block.standalone_operands(&lookup.keys)).replace('`', ""));
     let effect = match inflated {

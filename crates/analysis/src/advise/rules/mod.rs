@@ -82,7 +82,7 @@ pub(super) async fn memory(blocks: &[Block<'_>], resolution: &Resolution, bench:
 /// Dead joins come first, since nothing else need be said about their tables.
 pub(super) fn candidates(block: &Block, has_object: &dyn Fn(&str) -> bool) -> Vec<Candidate> {
     let tables = || (0..block.tables.len()).filter(|_| block.follows_first_table());
-    let mut all: Vec<_> = tables().filter_map(|table| dead_join::draft(block, table)).collect();
+    let mut all: Vec<_> = (0..block.tables.len()).filter_map(|table| dead_join::draft(block, table)).collect();
     all.extend(big_right_side::drafts(block));
     for table in tables() {
         all.extend(join_as_filter::drafts(block, table));
