@@ -5,6 +5,7 @@ export default defineConfig({
   projects: [
     { name: 'tests', testMatch: '*.spec.js' },
     { name: 'screenshot', testMatch: 'screenshot.js' },
+    { name: 'installs', testMatch: 'installs.js', timeout: 3_600_000 },
   ],
   // These only end a test that hangs. No test asserts how long anything takes.
   timeout: 300_000,
