@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use joinscope_engine::{Error, ErrorCode, Host};
 use joinscope_sql::ast::{Alteration, Change, Definition, DerivedKind, Statement};
-use joinscope_sql::{Script, ScriptStatement, Span, token_spans};
+use joinscope_sql::{Script, Span, parse_settings, token_spans};
 use joinscope_trace::lesson::{Addition, Challenge, Grade, Trial};
 use joinscope_trace::protocol::{Problem, ResultTable, Text, Watch};
 
@@ -77,6 +77,9 @@ fn admit(challenge: &Challenge, answer: &str) -> Result<(), Error> {
     for (item, place) in statements.iter().zip(1..) {
         let statement = item.statement.as_ref().map_err(Clone::clone)?;
         match (statement, place == statements.len()) {
+            (Statement::Set(settings), _) if settings.iter().any(|it| it.name.name.starts_with("param_")) => {
+                return Err(refusal("The challenge sets the parameters.", item.span));
+            }
             (Statement::Query(_), true) | (Statement::Set(_), false) => {}
             (Statement::Query(_), false) => return Err(refusal("An answer has only one SELECT.", item.span)),
             (_, false) if is_allowed(statement, &challenge.allowed) => {}
@@ -85,31 +88,23 @@ fn admit(challenge: &Challenge, answer: &str) -> Result<(), Error> {
             }
             (_, true) => return Err(refusal("An answer must end with a SELECT.", item.span)),
         }
-        admit_settings(item, statement)?;
     }
     let is_forbidden = |word: &str| {
         // SET would do the same as the clause.
         let word = if word.eq_ignore_ascii_case("SET") { "SETTINGS" } else { word.trim_matches(['`', '"', '\'']) };
         challenge.forbidden.iter().any(|forbidden| forbidden.eq_ignore_ascii_case(word))
     };
-    match token_spans(answer).into_iter().find(|span| is_forbidden(span.of(answer))) {
-        Some(span) => Err(refusal(&format!("Solve this one without {}.", span.of(answer)), span)),
-        None => Ok(()),
-    }
+    token_spans(answer).into_iter().try_for_each(|span| match span.of(answer) {
+        word if is_own_setting(word) => Err(refusal("That setting is Joinscope's own, and no server has it.", span)),
+        word if is_forbidden(word) => Err(refusal(&format!("Solve this one without {word}."), span)),
+        _ => Ok(()),
+    })
 }
 
-fn admit_settings(item: &ScriptStatement, statement: &Statement) -> Result<(), Error> {
-    let own = if let Statement::Set(settings) = statement { &settings[..] } else { &[] };
-    let of_selects = statement.query().into_iter().flat_map(|query| &query.selects).flat_map(|select| &select.settings);
-    for setting in own.iter().chain(&item.extras.settings).chain(of_selects) {
-        if setting.name.name.starts_with("joinscope_") {
-            return Err(refusal("That setting is Joinscope's own, and would not help on a real server.", setting.span));
-        }
-        if setting.name.name.starts_with("param_") {
-            return Err(refusal("The challenge sets the parameters.", setting.span));
-        }
-    }
-    Ok(())
+/// A subquery has settings too, so every word is looked at, as the parser would read it.
+fn is_own_setting(word: &str) -> bool {
+    let settings = parse_settings(&format!("{word} = 1")).unwrap_or_default();
+    settings.iter().any(|setting| setting.name.name.starts_with("joinscope_"))
 }
 
 fn is_allowed(statement: &Statement, allowed: &[Addition]) -> bool {

@@ -73,6 +73,9 @@ impl Field {
 
     pub fn of(&self, run: &Run, lab: &Lab) -> Result<Value, String> {
         match (run.figure.comparing.scale, self) {
+            (Some(Scale { limit_bytes: None, .. }), _) if run.watch.budget_bytes.is_some() => {
+                Err("`memory` is for a run here. An estimate takes `limit`, or `memory=none`.".to_owned())
+            }
             (Some(scale), _) => self.estimated(&run.watch, scale, lab),
             (None, Self::Param(name)) => param(name, &run.watch, lab),
             (None, Self::Plain(Plain::Time)) => {

@@ -8,7 +8,7 @@ use joinscope_trace::figure::{Block, Figure, Subject};
 use joinscope_trace::protocol::Values;
 
 use crate::Page;
-use crate::expression::{self, Expression, Number, Unit, Value};
+use crate::expression::{self, Expression, Number, Operator, Unit, Value};
 use crate::fault::Faults;
 use crate::fields::Field;
 use crate::lab::{Lab, Run};
@@ -113,6 +113,17 @@ impl<'a> Scope<'a> {
         self.lab.resolve(&self.complete(element)?)
     }
 
+    /// Whether a figure lists this query by its name, so that the reader needs to know it.
+    pub fn is_compared(&self, name: &str, pieces: &[Piece]) -> bool {
+        markdown::all(pieces).into_iter().any(|piece| {
+            let Content::Figure { element, .. } = &piece.content else { return false };
+            Figure::parse(&element.attributes).is_ok_and(|Figure { comparing, .. }| {
+                comparing.subject == Subject::Queries
+                    && comparing.queries.is_none_or(|all| all.iter().any(|it| it == name))
+            })
+        })
+    }
+
     /// The named blocks that nothing has run so far, with their lines.
     pub fn unused_queries(&self) -> Vec<(usize, String)> {
         let names = self.queries.iter().filter_map(|(line, block)| Some((*line, block.name.clone()?)));
@@ -173,9 +184,18 @@ impl Evaluation<'_> {
             }
             Expression::Percent(share) => Ok(Value::Number(Number { unit: Unit::Share, ..value(share)?.number()? })),
             Expression::Not(inside) => Ok(Value::Truth(!value(inside)?.truth()?)),
+            // The second side may make sense only if the first holds, as in `a.error == '' and a.peak < 1MiB`.
+            Expression::Binary(operator @ (Operator::And | Operator::Or), sides) => {
+                let first = value(&sides[0])?.truth()?;
+                Ok(Value::Truth(if first == (*operator == Operator::Or) {
+                    first
+                } else {
+                    value(&sides[1])?.truth()?
+                }))
+            }
             Expression::Binary(operator, sides) => {
                 let (left, right) = (value(&sides[0])?, value(&sides[1])?);
-                if matches!(operator, expression::Operator::Compare(_) | expression::Operator::About) {
+                if matches!(operator, Operator::Compare(_) | Operator::About) {
                     self.comparisons.borrow_mut().push(format!("{left} against {right}"));
                 }
                 left.apply(*operator, right)

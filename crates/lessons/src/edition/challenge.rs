@@ -1,5 +1,6 @@
 //! A challenge: what the grader needs, and the page around the editor.
 
+use joinscope_sql::Script;
 use joinscope_trace::figure::{self, escape};
 use joinscope_trace::lesson::{Addition, Amount, Challenge, Goal, Measure, Usage};
 use strum::VariantArray;
@@ -57,9 +58,11 @@ impl Edition<'_> {
         let start = start.blocks.into_iter().next()?.sql;
         let html = format!(
             "<section class=\"challenge panel\" id=\"{name}\" data-exercise=\"{name}\" data-challenge=\"{}\">\n\
-             <p class=\"kicker\">Challenge</p>\n{task}<ul class=\"goals\">\n{}</ul>\n<div class=\"bench\">{}</div>\n{help}</section>\n",
+             <p class=\"kicker\">Challenge</p>\n{task}<ul class=\"goals\" aria-label=\"Goals\">\n{}</ul>\n\
+             <details class=\"schema\"><summary>The tables</summary>\n{}</details>\n<div class=\"bench\">{}</div>\n{help}</section>\n",
             escape(&serde_json::to_string(&challenge).ok()?),
             demands(&challenge),
+            sql_html(&schema(&challenge.datasets[0].setup)),
             sql_html(&start),
         );
         self.tasks.push(Task { line: block.line, challenge, start });
@@ -131,11 +134,18 @@ fn addition(word: &str) -> Result<Addition, String> {
     word.parse().map_err(|_| format!("A challenge can allow dictionary, index or projection, but not {word}."))
 }
 
+/// The script's CREATE statements.
+fn schema(setup: &str) -> String {
+    let creates = Script::parse(setup).statements.into_iter().map(|item| item.span.of(setup));
+    let creates = creates.filter(|sql| sql.get(..6).is_some_and(|word| word.eq_ignore_ascii_case("CREATE")));
+    creates.collect::<Vec<_>>().join(";\n\n")
+}
+
 fn demands(challenge: &Challenge) -> String {
     let goals = challenge.goals.iter().map(|goal| format!("{} is {}.", goal.measure.label(), goal.demand()));
     let forbidden =
         (!challenge.forbidden.is_empty()).then(|| format!("It does without {}.", challenge.forbidden.join(" and ")));
-    let all = ["The rows are right, in any order, here and on a second dataset.".to_owned()]
+    let all = ["It gives the right rows, in any order, here and on a second dataset.".to_owned()]
         .into_iter()
         .chain(goals)
         .chain(forbidden);

@@ -1,7 +1,7 @@
 //! A figure as markup, with a still for a reader whose browser cannot run it.
 
 use joinscope_trace::compare::Entry;
-use joinscope_trace::figure::{Source, View, escape};
+use joinscope_trace::figure::{Look, Source, View, escape};
 use joinscope_trace::lesson::{Measure, Usage};
 use joinscope_trace::protocol::{NamedQuery, ResultTable};
 use joinscope_trace::units;
@@ -15,8 +15,14 @@ const STILL_ROWS: usize = 8;
 impl Edition<'_> {
     pub(super) fn figure(&mut self, line: usize, element: &Element, caption: &[Piece]) -> Option<String> {
         let caption = self.body(caption);
-        let element = self.faults.unless(line, self.scope.complete(&self.scope.with_its_query(element, line)))?;
+        let mut element = self.faults.unless(line, self.scope.complete(&self.scope.with_its_query(element, line)))?;
         let run = self.faults.unless(line, self.scope.lab.resolve(&element))?;
+        // What a plan or a list of bars needs differs too much with the width for one height to suit.
+        if matches!(run.figure.view, View::Plan | View::Reads | View::Compare)
+            && run.figure.comparing.look == Look::Bars
+        {
+            element.attributes.entry("height".to_owned()).or_insert("auto".to_owned());
+        }
         let still = if self.has_stills { still(&run, self.scope.lab).unwrap_or_default() } else { String::new() };
 
         let (named, script): (Vec<_>, Vec<_>) = element.blocks.into_iter().partition(|block| block.name.is_some());

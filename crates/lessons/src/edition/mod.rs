@@ -64,6 +64,10 @@ impl Edition<'_> {
                     let computed = self.computed(line, text);
                     Some(computed.unwrap_or_else(|| format!("<mark>{}</mark>", escape(text))))
                 }
+                Content::Sql { name: Some(name), sql } if self.scope.is_compared(name, self.pieces) => {
+                    let name = escape(&name.replace('_', " "));
+                    Some(format!("<div class=\"named\"><b>{name}</b>{}</div>\n", sql_html(sql)))
+                }
                 Content::Sql { sql, .. } => Some(sql_html(sql)),
                 Content::Figure { element, caption } => self.figure(line, element, caption),
                 Content::Block(block) => self.block(block),
@@ -101,7 +105,7 @@ impl Edition<'_> {
                     format!("<span class=\"number counted\" title=\"Counted by running the query\">{number}</span>")
                 }
                 Origin::Estimated => format!(
-                    "<span class=\"number estimated\">{number}<abbr title=\"Estimated for real ClickHouse\">est.</abbr></span>"
+                    "<span class=\"number estimated\">{number}<abbr title=\"Estimated for real ClickHouse\">est</abbr></span>"
                 ),
             }),
             Value::Words(words) => Ok(inline_html(&words)),

@@ -82,8 +82,7 @@ impl Value {
 
     pub fn apply(self, operator: Operator, other: Self) -> Result<Self, String> {
         let arithmetic: fn(f64, f64) -> f64 = match operator {
-            Operator::And => return Ok(Self::Truth(self.truth()? & other.truth()?)),
-            Operator::Or => return Ok(Self::Truth(self.truth()? | other.truth()?)),
+            Operator::And | Operator::Or => unreachable!("their second side is not always worked out"),
             Operator::Compare(relation) => return self.compare(relation, &other).map(Self::Truth),
             Operator::About => {
                 let (a, b) = (self.number()?.value, other.number()?.value);
@@ -150,6 +149,10 @@ impl Display for Number {
             Unit::Exact if size < 1000.0 => grouped(size),
             Unit::Exact | Unit::Ratio => grouped(two_digits(size)),
         };
+        // An estimate's third digit says nothing.
+        let estimated = text.split_once(' ').filter(|_| self.origin == Origin::Estimated);
+        let rounded = estimated.and_then(|(digits, unit)| Some(format!("{} {unit}", two_digits(digits.parse().ok()?))));
+        let text = rounded.unwrap_or(text);
         write!(formatter, "{}{text}", if self.value < 0.0 { "−" } else { "" })
     }
 }

@@ -141,7 +141,7 @@ impl Goal {
     pub fn demand(&self) -> String {
         let relation = match self.relation {
             Relation::Equal => "",
-            Relation::Unequal => "other than ",
+            Relation::Unequal => "not ",
             Relation::Under => "under ",
             Relation::AtMost => "at most ",
             Relation::Over => "over ",

@@ -7,6 +7,7 @@ use strum::{Display, EnumString, VariantArray};
 
 pub use self::goal::{Amount, Goal, Measure, Relation, Usage};
 use crate::protocol::{Problem, ResultTable, Watch};
+use crate::units;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Challenge {
@@ -62,21 +63,20 @@ impl Trial {
         }
         let (given, expected) = (&self.result, &self.expected);
         if given.columns.len() != expected.columns.len() {
-            let columns = crate::units::count_of(given.columns.len() as u64, "column");
+            let columns = units::count_of(given.columns.len() as u64, "column");
             return Some(format!("The result has {columns}, and should have {}.", expected.columns.len()));
         }
         if given.total_rows != expected.total_rows {
-            let rows = crate::units::count_of(given.total_rows, "row");
-            return Some(format!(
-                "The result has {rows}, and should have {}.",
-                crate::units::count(expected.total_rows)
-            ));
+            let rows = units::count_of(given.total_rows, "row");
+            return Some(format!("The result has {rows}, and should have {}.", units::count(expected.total_rows)));
         }
         if !self.has_same_rows {
             return Some("The result has the right number of rows, but other values.".to_owned());
         }
         let (goal, reached) = self.goals.iter().find(|(goal, reached)| !goal.is_met_by(reached))?;
-        Some(format!("The rows are right. {} is {reached}, and should be {}.", goal.measure.label(), goal.demand()))
+        let demand =
+            if goal.relation == Relation::Unequal { "not be".to_owned() } else { format!("be {}", goal.demand()) };
+        Some(format!("The rows are right. {} is {reached}, and should {demand}.", goal.measure.label()))
     }
 }
 

@@ -1,19 +1,17 @@
 //! Runs all that a page shows or claims, under each of its versions.
 
-use joinscope_trace::figure::{Place, View};
-use joinscope_trace::protocol::Text;
-use joinscope_trace::{Replay, Version};
+mod figure;
 
+use joinscope_trace::Version;
+
+use self::figure::check_figure;
 use crate::edition::{Edition, Task};
-use crate::expression::parse_definition;
+use crate::expression::{Value, parse_definition};
 use crate::fields::Field;
-use crate::lab::{Lab, Run, explain};
+use crate::lab::{Lab, Run};
 use crate::markdown::{self, Block, Content, Element, Kind, Piece, check_names};
 use crate::scope::{Reader, Scope, merged};
 use crate::{Fault, Page};
-
-/// A run that meets one of these is a thing to watch.
-const LIMITS: [&str; 3] = ["MEMORY_LIMIT_EXCEEDED", "SET_SIZE_LIMIT_EXCEEDED", "LIMIT_EXCEEDED"];
 
 /// The counts are of one version, whichever has the most.
 #[derive(Debug, Default)]
@@ -162,7 +160,7 @@ impl Edition<'_> {
         &mut self,
         line: usize,
         text: &str,
-        read: &dyn Fn(&Scope, &Field, Element) -> Result<crate::expression::Value, String>,
+        read: &dyn Fn(&Scope, &Field, Element) -> Result<Value, String>,
     ) {
         let reader: Reader = &|field, run| read(&self.scope, field, run);
         let judged = self.scope.evaluate_with(text, reader).and_then(|evaluated| {
@@ -173,38 +171,6 @@ impl Edition<'_> {
             }
         });
         self.values.extend(self.faults.unless(line, judged).map(|verdict| (line, verdict)));
-    }
-}
-
-fn check_figure(element: &Element, run: &Run, lab: &Lab, is_lesson: bool) -> Result<(), String> {
-    let is_expected = |error: &str| match element.attributes.get("data-fails") {
-        Some(expected) => expected == error,
-        None => !is_lesson && LIMITS.contains(&error),
-    };
-    if run.watch.query.is_empty() && !run.figure.is_playground {
-        return Err("This figure has no query to show.".to_owned());
-    }
-    if run.figure.view == View::Compare {
-        let comparison = lab.compare(run);
-        comparison.problem.as_ref().map_or(Ok(()), |problem| Err(explain(problem)))?;
-        // An algorithm that refuses the join is part of the picture, and a query with a mistake in it is not.
-        let is_of_queries = run.figure.comparing.subject == joinscope_trace::figure::Subject::Queries;
-        let mut refused = comparison.entries.iter().filter(|entry| is_of_queries && entry.is_refused());
-        let mistake =
-            refused.find_map(|entry| Some((entry, entry.failure.as_ref().filter(|it| !is_expected(&it.error))?)));
-        return mistake
-            .map_or(Ok(()), |(entry, it)| Err(format!("`{}` fails with {}: {}", entry.name, it.error, it.message)));
-    }
-    let watched = lab.record(&run.watch);
-    if let Some(problem) = watched.problem.as_ref().filter(|it| it.text == Text::Setup || !is_expected(&it.error)) {
-        return Err(explain(problem));
-    }
-    match (&watched.trace, run.figure.start.place) {
-        (Some(trace), place @ Place::First(_)) => place.in_replay(&Replay::new(trace.clone())).map(drop),
-        (None, _) if is_lesson && run.figure.view == View::Steps && watched.problem.is_none() => {
-            Err("This query has no join, IN or GROUP BY to step through. Choose another `view`.".to_owned())
-        }
-        _ => Ok(()),
     }
 }
 
