@@ -13,6 +13,8 @@ use crate::markdown::{self, Block, Content, Element, Kind, Piece, check_names};
 use crate::scope::{Reader, Scope, merged};
 use crate::{Fault, Page};
 
+const EMPHASIS: &str = "Markdown takes a * or _ in this figure for emphasis. Put its SQL in a fenced block.";
+
 /// The counts are of one version, whichever has the most.
 #[derive(Debug, Default)]
 pub struct Checked {
@@ -117,12 +119,14 @@ impl Edition<'_> {
                 Content::Check(text) if parse_definition(text).is_none() => {
                     self.claim(line, text, &|scope, field, run| field.of(&scope.resolve(&run)?, scope.lab));
                 }
-                Content::Figure { element, .. } => {
+                Content::Figure { element, has_emphasis, .. } => {
                     let element = self.scope.with_its_query(element, line);
                     let checked = self
                         .scope
                         .resolve(&element)
                         .and_then(|run| check_figure(&element, &run, self.scope.lab, is_lesson));
+                    let checked =
+                        checked.map_err(|fault| if *has_emphasis { format!("{fault} ({EMPHASIS})") } else { fault });
                     self.faults.unless(line, check_names(&element.attributes).and(checked));
                 }
                 Content::Block(block) if block.kind == Kind::Conclusion => self.check_conclusion(block),

@@ -69,7 +69,7 @@ impl Edition<'_> {
                     Some(format!("<div class=\"named\"><b>{name}</b>{}</div>\n", sql_html(sql)))
                 }
                 Content::Sql { sql, .. } => Some(sql_html(sql)),
-                Content::Figure { element, caption } => self.figure(line, element, caption),
+                Content::Figure { element, caption, .. } => self.figure(line, element, caption),
                 Content::Block(block) => self.block(block),
             };
             events.extend(html.map(|html| Event::InlineHtml(html.into())));

@@ -43,13 +43,14 @@ impl Element {
 
 /// The element's own, and those that any HTML element has.
 const NAMES: &str = "scenario src link query params settings algorithm memory threads clickhouse sizes watch view tab \
-    step autoplay speed compare queries look axis rows limit controls theme height id class style title hidden role \
+    step autoplay speed compare queries look axis rows limit controls theme height id style title hidden role \
     lang dir tabindex markdown";
 
 /// A browser ignores a misspelt attribute, and the figure then shows something else.
 pub(crate) fn check_names(attributes: &Values) -> Result<(), String> {
     let is_known = |name: &str| {
-        NAMES.split(' ').any(|known| known == name) || name.starts_with("data-") || name.starts_with("aria-")
+        NAMES.split(' ').any(|known| known == name)
+            || ["data-", "aria-", "on", "class"].iter().any(|start| name.starts_with(start))
     };
     attributes
         .keys()
@@ -63,4 +64,18 @@ fn attributes(tag: &StartTag<()>) -> Values {
 
 fn text(bytes: &HtmlString) -> String {
     String::from_utf8_lossy(bytes).into_owned()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn knows_every_attribute_that_the_element_watches() {
+        let script = include_str!("../../../../web/loader/element.js");
+        let watched = script.split_once("const ATTRIBUTES = `").and_then(|(_, rest)| rest.split_once('`')).unwrap().0;
+        let attributes = Element::attributes_of(watched);
+        assert!(attributes.contains_key("scenario"));
+        assert_eq!(check_names(&attributes), Ok(()));
+    }
 }

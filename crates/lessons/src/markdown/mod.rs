@@ -30,6 +30,8 @@ pub(crate) enum Content {
     Figure {
         element: Element,
         caption: Vec<Piece>,
+        /// Whether Markdown found some inside it, and so took characters out of its SQL.
+        has_emphasis: bool,
     },
     Block(Block),
 }

@@ -143,16 +143,23 @@ impl Reader {
                 None => self.push(line, Content::Markdown(event)),
             }
             if let Some((line, events)) = self.figure.take_if(|_| is_tag(CLOSE)) {
+                let has_emphasis =
+                    events.iter().any(|event| matches!(event, Event::Start(Tag::Emphasis | Tag::Strong)));
                 let mut written = String::new();
                 html::push_html(&mut written, events.into_iter());
-                self.push(line, Content::Figure { element: Element::parse(&written), caption: Vec::new() });
+                self.push(
+                    line,
+                    Content::Figure { element: Element::parse(&written), caption: Vec::new(), has_emphasis },
+                );
             }
             at = end;
         }
     }
 
     fn comment(&mut self, comment: &str, first_line: usize) {
-        let Some(claims) = comment.trim_start_matches(' ').strip_prefix("check") else { return };
+        let Some(claims) = comment.trim_start().strip_prefix("check") else { return };
+        let first_line = first_line + comment[..comment.len() - claims.len()].matches('\n').count();
+        let claims = claims.strip_prefix(':').unwrap_or(claims);
         if claims.starts_with(char::is_whitespace) {
             for (claim, line) in claims.lines().zip(first_line..).filter(|(claim, _)| !claim.trim().is_empty()) {
                 self.push(line, Content::Check(claim.trim().to_owned()));
