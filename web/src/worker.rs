@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 use std::time::Duration;
 
+use joinscope_trace::ordered_json;
 use joinscope_trace::protocol::{Envelope, Reply, Request};
 use leptos::prelude::{on_cleanup, set_timeout};
 use wasm_bindgen::prelude::*;
@@ -128,9 +129,9 @@ async fn start() {
         Err(reason) => return fail(&reason),
     };
     let on_message = Closure::<dyn Fn(MessageEvent)>::new(|event: MessageEvent| {
-        match serde_json::from_str(&event.data().as_string().unwrap_or_default()) {
+        match ordered_json::from_str(&event.data().as_string().unwrap_or_default()) {
             Ok(envelope) => receive(envelope),
-            Err(error) => fail(&format!("The engine's reply could not be read ({error}).")),
+            Err(byte) => fail(&format!("The engine's reply could not be read, from byte {byte} on.")),
         }
     });
     let on_error = Closure::<dyn Fn(ErrorEvent)>::new(|event: ErrorEvent| {
