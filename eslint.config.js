@@ -6,7 +6,7 @@ export default [
   js.configs.recommended,
   { rules: { eqeqeq: 'error', 'no-var': 'error', 'prefer-const': 'error' } },
   { files: ['static/**', 'web/**'], languageOptions: { globals: globals.browser } },
-  { files: ['bin/**'], languageOptions: { globals: globals.node } },
+  { files: ['bin/**', 'web/shrink/**'], languageOptions: { globals: globals.node } },
   // Tests run in Node, and hand functions to the browser.
   { files: ['tests/**', '*.config.js', 'web/bundle.js'], languageOptions: { globals: { ...globals.node, ...globals.browser } } },
 ];

@@ -4,6 +4,7 @@ export default defineConfig({
   testDir: 'tests/browser',
   projects: [
     { name: 'tests', testMatch: '*.spec.js' },
+    { name: 'download', testMatch: 'download.js' },
     { name: 'screenshot', testMatch: 'screenshot.js' },
     { name: 'installs', testMatch: 'installs.js', timeout: 3_600_000 },
   ],

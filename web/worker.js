@@ -1,6 +1,7 @@
-// Starts the engine in a Web Worker, from the compiled module that is its first message.
+// Starts the engine in a Web Worker, from its first message: the compiled module, and where the extras are.
 // @ts-expect-error The build writes this module, from crates/worker.
 import start from 'joinscope-worker';
+import { linkExtras } from './extras.js';
 
 // A failure inside a promise does not reach the page's `Worker.onerror` by itself, and the page would wait for ever.
 addEventListener('unhandledrejection', (event) => {
@@ -8,4 +9,10 @@ addEventListener('unhandledrejection', (event) => {
   reportError(event.reason);
 });
 
-addEventListener('message', ({ data }) => start({ module_or_path: data }), { once: true });
+/** @param {MessageEvent<{module: WebAssembly.Module, extras: string | ArrayBuffer}>} event */
+function begin({ data }) {
+  linkExtras(data.extras);
+  start({ module_or_path: data.module });
+}
+
+addEventListener('message', begin, { once: true });

@@ -8,6 +8,7 @@ const URLS = {
   pageWasm: () => new URL('./joinscope-page.wasm', import.meta.url),
   worker: () => new URL('./joinscope-worker.js', import.meta.url),
   engineWasm: () => new URL('./joinscope-engine.wasm', import.meta.url),
+  extras: () => new URL('./joinscope-extras.wasm', import.meta.url),
   editor: () => new URL('./joinscope-editor.js', import.meta.url),
 };
 
@@ -66,6 +67,12 @@ export async function compile(name) {
   const response = await read(name, 'application/wasm');
   return WebAssembly.compileStreaming(response).catch((error) => fail(URLS[name](), error.message));
 }
+
+/**
+ * For a worker that fetches the file if it needs it: the address, or the bytes that an exported page holds.
+ * @param {Name} name
+ */
+export const locate = async (name) => (packed(name) ? (await read(name)).arrayBuffer() : URLS[name]().href);
 
 let failedImports = 0;
 

@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::collections::HashMap;
 use std::rc::Rc;
 
-use futures::future::{AbortHandle, abortable};
+use futures::future::{AbortHandle, LocalBoxFuture, abortable};
 use futures::lock::Mutex;
 use joinscope_analysis::{Workbench, describe, swap_sides};
 use joinscope_engine::{Overrides, Session};
@@ -51,16 +51,16 @@ impl Server {
             Request::Compare(compare) => self.spawn(id, async move {
                 Reply::Compared(workbench.compare(&compare, host.clone(), &|activity| host.announce(activity)).await)
             }),
-            Request::Export(compare, comparison) => {
-                self.spawn(id, async move { Reply::Exported(workbench.export(&compare, &comparison, host).await) })
-            }
+            Request::Export(compare, comparison) => self
+                .spawn(id, async move { Reply::Exported(apart(workbench.export(&compare, &comparison, host)).await) }),
             Request::Propose(_) => post(id, &Reply::Rejected("This build cannot propose tables".to_owned())),
             Request::Advise(advise) => self.spawn(id, async move {
-                Reply::Advised(workbench.advise(&advise, host.clone(), &|activity| host.announce(activity)).await)
+                let announce = |activity| host.announce(activity);
+                Reply::Advised(apart(workbench.advise(&advise, host.clone(), &announce)).await)
             }),
             Request::Grade(challenge, answer) => self.spawn(id, async move {
                 let announce = |activity| host.announce(activity);
-                Reply::Graded(workbench.grade(&challenge, &answer, host.clone(), &announce).await)
+                Reply::Graded(apart(workbench.grade(&challenge, &answer, host.clone(), &announce)).await)
             }),
             Request::Run { script, version, params, settings } => self.spawn(id, async move {
                 Reply::Reports(server.run(&script, version, Overrides { params, settings }, host).await)
@@ -89,4 +89,10 @@ impl Server {
         }
         reports
     }
+}
+
+/// Keeps a future's code out of its caller's, so that web/shrink can move it into the file that is fetched later.
+#[inline(never)]
+fn apart<'a, T>(work: impl Future<Output = T> + 'a) -> LocalBoxFuture<'a, T> {
+    std::hint::black_box(Box::pin(work))
 }
