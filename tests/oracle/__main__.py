@@ -10,6 +10,7 @@ from pathlib import Path
 from random import Random
 
 from . import known, queries, tables
+from .advice import compare_advice
 from .comparison import Engines, Outcome
 from .engines import VERSIONS
 from .granules import compare_granules
@@ -75,6 +76,7 @@ def main() -> None:
     parser.add_argument("--memory", type=positive, metavar="JOINS", help="compare bytes and bucket counts instead")
     parser.add_argument("--plans", type=positive, metavar="QUERIES", help="compare plans instead")
     parser.add_argument("--granules", type=positive, metavar="FILTERS", help="compare the granules read instead")
+    parser.add_argument("--advice", type=Path, nargs="*", metavar="SCRIPT", help="run the advisor's rewrites instead")
     parser.add_argument("--record", type=Path, nargs="+", metavar="SCRIPT", help="record conformance answers instead")
     parser.add_argument("--lessons", type=Path, nargs="*", metavar="PAGE", help="only confirm lessons' conclusions")
     # These come from ./dev.
@@ -88,6 +90,8 @@ def main() -> None:
         for script in arguments.record:
             print(f"Wrote {record(arguments.environments, script)}")
         return
+    if arguments.advice is not None:
+        sys.exit(0 if compare_advice(arguments.environments, arguments.joinscope, arguments.advice) else 1)
     if arguments.lessons is not None:
         sys.exit(0 if confirm_lessons(arguments.environments, arguments.joinscope, arguments.lessons) else 1)
     if arguments.plans:

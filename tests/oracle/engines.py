@@ -66,6 +66,10 @@ class ClickHouse:
             is_ready = answers[-1].error != CRASHED and not spoils_tables
         return answers
 
+    def ask(self, statements: Sequence[str]) -> list[Answer]:
+        """Goes on in the database of the last `run`."""
+        return [self._ask(statement) for statement in statements]
+
     def close(self) -> None:
         self._stop()
         self.folder.cleanup()

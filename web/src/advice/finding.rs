@@ -1,5 +1,7 @@
 //! One finding: where, why, the rewrite and its evidence.
 
+use std::ops::Range;
+
 use joinscope_trace::advice::{Advice, Agreement, Check, Finding, Rewrite, Usage};
 use joinscope_trace::highlight::highlight;
 use joinscope_trace::protocol::TextRange;
@@ -12,6 +14,8 @@ use crate::prose::with_code;
 
 /// How much of the SQL that a finding points at is quoted.
 const MAX_QUOTED_CHARS: usize = 100;
+/// Later words are not marked.
+const MAX_COMPARED_WORDS: usize = 1000;
 
 pub fn card(advising: Advising, finding: &Finding, advice: &Advice, query: &str, on_apply: Callback<()>) -> AnyView {
     let Finding { rule, span, why, rewrite, checks, notes: remarks } = finding.clone();
@@ -55,7 +59,7 @@ pub fn card(advising: Advising, finding: &Finding, advice: &Advice, query: &str,
     pointing_at(article, &[span], query)
 }
 
-/// Marks the words that `before` does not have there.
+/// Marks the words that are new since `before`.
 fn sql(text: &str, before: Option<&str>) -> AnyView {
     let changed = before.into_iter().flat_map(|before| new_words(before, text));
     let marks: Vec<_> = changed.filter_map(|bytes| Some((TextRange::of(bytes, text)?, "sql-new"))).collect();
@@ -64,31 +68,35 @@ fn sql(text: &str, before: Option<&str>) -> AnyView {
     view! { <div class="sql"><pre>{spans.collect_view()}</pre></div> }.into_any()
 }
 
-/// The stretches of `after` whose words have no three in a row, or no two at an end, in common with `before`.
-fn new_words(before: &str, after: &str) -> Vec<std::ops::Range<usize>> {
-    let padded = |text| [""].into_iter().chain(str::split_whitespace(text)).chain([""]).collect::<Vec<&str>>();
-    let (old, new) = (padded(before), padded(after));
-    let mut is_kept = vec![false; new.len()];
-    for (place, words) in new.windows(3).enumerate() {
-        if old.windows(3).any(|known| known == words) {
-            is_kept[place..place + 3].fill(true);
-        }
+/// The stretches of `after` outside the longest sequence of words that it shares with `before`.
+fn new_words(before: &str, after: &str) -> Vec<Range<usize>> {
+    let [old, new] = [before, after].map(|text| text.split_whitespace().take(MAX_COMPARED_WORDS).collect::<Vec<_>>());
+    // How many words they share from each pair of places on.
+    let mut shared = vec![vec![0_u16; new.len() + 1]; old.len() + 1];
+    for (i, j) in (0..old.len()).rev().flat_map(|i| (0..new.len()).rev().map(move |j| (i, j))) {
+        shared[i][j] = if old[i] == new[j] { shared[i + 1][j + 1] + 1 } else { shared[i + 1][j].max(shared[i][j + 1]) };
     }
-    let mut stretches: Vec<std::ops::Range<usize>> = Vec::new();
-    for place in (1..new.len() - 1).filter(|&place| !is_kept[place]) {
-        let start = new[place].as_ptr().addr() - after.as_ptr().addr();
-        let continued = stretches.pop_if(|_| place > 1 && !is_kept[place - 1]);
-        stretches.push(continued.map_or(start, |stretch| stretch.start)..start + new[place].len());
+    let (mut stretches, mut i, mut is_open) = (Vec::<Range<usize>>::new(), 0, false);
+    for (j, word) in new.iter().enumerate() {
+        while i < old.len() && old[i] != *word && shared[i + 1][j] > shared[i][j + 1] {
+            i += 1;
+        }
+        let (start, is_new) = (word.as_ptr().addr() - after.as_ptr().addr(), old.get(i) != Some(word));
+        if is_new {
+            let continued = stretches.pop_if(|_| is_open);
+            stretches.push(continued.map_or(start, |stretch| stretch.start)..start + word.len());
+        }
+        (i, is_open) = (i + usize::from(!is_new), is_new);
     }
     stretches
 }
 
 fn evidence(rewrite: &Rewrite, advice: &Advice) -> AnyView {
     let row = |place: &str, rows: u64, kind: &str, usages: [Usage; 2]| {
-        let figures: [(fn(&Usage) -> String, fn(&Usage) -> f64); 2] =
-            [(Usage::memory, |usage| usage.peak_bytes as f64), (Usage::time, |usage| usage.elapsed_ms)];
-        let cells = figures.map(|(text, value)| {
-            let ([before, after], ratio) = (usages.each_ref().map(text), value(&usages[0]) / value(&usages[1]));
+        let [old, new] = usages;
+        let memory = ([old.memory(), new.memory()], old.peak_bytes as f64 / new.peak_bytes as f64);
+        let time = ([old.time(), new.time()], old.elapsed_ms / new.elapsed_ms);
+        let cells = [memory, time].map(|([before, after], ratio)| {
             let (class, change) = match ratio {
                 _ if !ratio.is_normal() => ("", String::new()),
                 10.0.. => ("match", format!("{}× less", units::count(ratio as u64))),

@@ -24,6 +24,7 @@ const TRIFLE_MS: f64 = 2.0;
 /// The share of the joins' rows or bytes that a rewrite may leave, and still be said to have cut them.
 const CUT: f64 = 0.75;
 const DEEP_CUT: f64 = 0.25;
+const BUSY_ROWS: u64 = 20_000;
 
 pub(super) async fn judged(block: &Block<'_>, candidate: Candidate, bench: &Bench<'_>) -> Option<Finding> {
     let Candidate { mut finding, before, drafted, grounds, effect, .. } = candidate;
@@ -81,6 +82,10 @@ fn has_effect(effect: Effect, old: &Estimate, new: &Estimate) -> bool {
     let joins_fewer = holds_fewer || share_left(|join| join.left_rows) < CUT;
     match effect {
         Effect::OneJoinFewer => new.joins.len() < old.joins.len(),
+        Effect::OneBusyJoinFewer => {
+            new.joins.len() < old.joins.len()
+                && old.joins.iter().any(|join| join.left_rows + join.right_rows >= BUSY_ROWS)
+        }
         Effect::FewerRowsJoined => joins_fewer,
         Effect::FewerBytesHeld => holds_less,
         Effect::SmallerSideHeld => holds_less && (holds_fewer || bytes < DEEP_CUT),

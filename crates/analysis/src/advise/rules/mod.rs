@@ -41,6 +41,8 @@ pub(super) struct Candidate {
 #[derive(Clone, Copy)]
 pub(super) enum Effect {
     OneJoinFewer,
+    /// One that has many rows to look up, or a large table.
+    OneBusyJoinFewer,
     FewerRowsJoined,
     FewerBytesHeld,
     /// Fewer rows, or far fewer bytes.

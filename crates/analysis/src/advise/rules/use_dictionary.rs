@@ -82,7 +82,7 @@ pub(super) fn draft(block: &Block, table: usize, has_object: &dyn Fn(&str) -> bo
     finding.notes.push(format!(
         "The dictionary's own memory is not in these figures, and it can be up to {LIFETIME_SECONDS} seconds behind the table."
     ));
-    Some(Candidate { before, ..Candidate::new(finding, table, draft, grounds, Effect::OneJoinFewer) })
+    Some(Candidate { before, ..Candidate::new(finding, table, draft, grounds, Effect::OneBusyJoinFewer) })
 }
 
 /// The types whose default in a dictionary is the filler of a join.

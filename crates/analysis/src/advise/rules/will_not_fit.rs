@@ -15,7 +15,8 @@ use crate::advise::text::{Text, whole, with_settings};
 /// The shares of the limit at which a step may spill. A table doubles, and blocks and file buffers come on top.
 const DIVISORS: [u64; 4] = [2, 4, 8, 16];
 /// How far below the limit the top of an estimate's range must stay.
-const HEADROOM: f64 = 1.3;
+const HEADROOM: f64 = 1.2;
+const MERGE_HEADROOM: f64 = 1.45;
 /// ClickHouse keeps buffers for each sorted run that it reads back, beyond what the estimate counts.
 const RUN_BYTES: f64 = (16 << 20) as f64;
 /// Each algorithm, and whether grouping and sorting may spill too. The smaller change and the surer estimate come first.
@@ -58,10 +59,14 @@ async fn fitting(
             let budget = (1 << (limit / divisor).max(1).ilog2()).min(join_limit.unwrap_or(u64::MAX));
             let sql = with_settings(bench.sql, &settings(algorithm, budget, spills_the_rest, resolution, bench));
             let Some(new) = bench.estimate("", &sql).await.filter(|new| new.failure.is_none()) else { continue };
-            let runs = if algorithm.ends_with("merge") { new.spilled_bytes.value / budget as f64 } else { 0.0 };
-            // The merge gathers the rows of one key in memory.
-            let gathered = if algorithm == "full_sorting_merge" { 2 * hot_bytes } else { 0 };
-            if new.peak_bytes.high * HEADROOM + runs * RUN_BYTES + gathered as f64 <= limit as f64 {
+            let (peak, runs) = (new.peak_bytes.high, new.spilled_bytes.value / budget as f64 * RUN_BYTES);
+            let needed = match algorithm {
+                // It also gathers the rows of one key in memory.
+                "full_sorting_merge" => peak * MERGE_HEADROOM + runs + 2.0 * hot_bytes as f64,
+                "partial_merge" => runs.max(peak * MERGE_HEADROOM),
+                _ => peak * HEADROOM,
+            };
+            if needed <= limit as f64 {
                 return Some((sql, algorithm, new));
             }
         }
