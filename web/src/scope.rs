@@ -120,7 +120,7 @@ impl Scope {
             queries: (subject.get() == Subject::Queries).then(|| ticked.collect()),
             look: look.get(),
             axis: axis.get(),
-            scale: is_estimated.get().then(|| scale.get()),
+            scale: (is_estimated.get() || self.view.get() == View::Advice).then(|| scale.get()),
         }
     }
 }
