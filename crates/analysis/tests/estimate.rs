@@ -149,6 +149,14 @@ fn sizes_may_be_literals_or_be_given_as_rows() {
 }
 
 #[test]
+fn a_literal_size_can_grow_past_its_own_type() {
+    let setup = "CREATE TABLE t ENGINE = MergeTree ORDER BY k AS SELECT number AS k FROM numbers(60000);";
+    let request = request(Version::V26_12, setup, &[], &["SELECT sum(k) FROM t"]);
+    let estimates = estimate(&EstimateRequest { rows: Some(100_000_000), ..request });
+    assert_near(estimates[0].rows_read.value, 1e8, 0.01, "rows read");
+}
+
+#[test]
 fn a_size_that_cannot_be_found_is_refused() {
     let estimates = estimate(&request(
         Version::V26_12,

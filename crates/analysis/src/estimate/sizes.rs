@@ -99,6 +99,14 @@ pub(super) fn with_parameters(text: &str, sizes: &[(Operand, Role)]) -> String {
     rewritten + &text[copied..]
 }
 
+/// The same, with types that hold a sample's sizes if those `may_grow` past the written ones.
+pub(super) fn with_roomy_parameters(text: &str, sizes: &[(Operand, Role)], may_grow: bool) -> String {
+    let literals = sizes.iter().filter(|(size, _)| may_grow && matches!(size, Operand::Literal(_)));
+    literals.fold(with_parameters(text, sizes), |text, (size, _)| {
+        text.replace(&format!("{{{}:UInt16}}", size.name()), &format!("{{{}:UInt32}}", size.name()))
+    })
+}
+
 /// What the text's filters compare with by `<`, `>` or BETWEEN.
 pub(super) fn bounds(text: &str) -> impl Iterator<Item = Operand> {
     uses(text).into_iter().filter(|each| each.is_bound && each.role.is_none()).map(|each| each.operand)

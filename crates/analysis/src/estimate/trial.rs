@@ -8,7 +8,7 @@ use joinscope_trace::Report;
 use joinscope_trace::estimate::{Estimate, EstimateRequest};
 
 use super::ladder::Point;
-use super::sizes::with_parameters;
+use super::sizes::with_roomy_parameters;
 use super::stand_ins::is_too_large;
 use super::{Estimator, Sizes};
 
@@ -44,7 +44,14 @@ impl Estimator {
         let (mut study, sizes, _) = self.study(request, query, host)?;
         let (written, written_rows) = (study.sizes.clone(), study.full_tables().await?);
         let largest = written_rows.values().fold(0.0, |most, &rows| rows.max(most)) as u64;
-        let own_request = EstimateRequest { rows: None, ..request.clone() };
+        let is_small = written_rows.values().sum::<f64>() <= MAX_ROWS
+            && study
+                .estimate()
+                .await?
+                .0
+                .joins
+                .iter()
+                .all(|join| join.output_rows.max(join.comparisons) <= MAX_JOINED_ROWS);
         let rows = match request.rows {
             Some(rows) => match study.resize(rows as f64).await {
                 // A script of fixed size is advised on as it is.
@@ -56,16 +63,11 @@ impl Estimator {
         let estimate = self.one(&EstimateRequest { rows, ..request.clone() }, query, host).await?;
 
         let mut built = None;
-        if written_rows.values().sum::<f64>() <= MAX_ROWS
-            && rows.is_none_or(|rows| (MIN_ROWS..=rows).contains(&largest))
-        {
-            let own = if rows.is_some() { &self.one(&own_request, query, host).await? } else { &estimate };
-            if own.joins.iter().all(|join| join.output_rows.max(join.comparisons) <= MAX_JOINED_ROWS) {
-                let point: Point = written.into_iter().map(|(name, _, value)| (name, value)).collect();
-                match study.tables_at(&point, true).await {
-                    Err(error) if is_too_large(&error) => {}
-                    session => built = Some((session?, point, rows.is_none())),
-                }
+        if is_small && rows.is_none_or(|rows| (MIN_ROWS..=rows).contains(&largest)) {
+            let point: Point = written.into_iter().map(|(name, _, value)| (name, value)).collect();
+            match study.tables_at(&point, true).await {
+                Err(error) if is_too_large(&error) => {}
+                session => built = Some((session?, point, rows.is_none())),
             }
         }
         let (mut session, point, is_size_asked_for) = match built {
@@ -110,7 +112,7 @@ impl Trial {
     }
 
     pub async fn run(&self, before: &str, sql: &str, sink: &mut dyn Sink) -> Outcome {
-        let sql = &with_parameters(sql, &self.sizes);
+        let sql = &with_roomy_parameters(sql, &self.sizes, self.scaled_to.is_some());
         match self.prepared(before, sql).await {
             Ok((mut session, statement)) => {
                 // A dictionary is there before a query starts, so loading it is no part of the run's time.
