@@ -61,10 +61,13 @@ fn check_cases(script: &str, version: Version) {
 }
 
 #[test]
-fn each_rule_fires_on_its_cases_and_spares_the_near_misses() {
-    for &version in Version::VARIANTS {
-        CASES.into_iter().for_each(|script| check_cases(script, version));
-    }
+fn each_rule_fires_on_its_cases_and_spares_the_near_misses_in_24_8() {
+    CASES.into_iter().for_each(|script| check_cases(script, Version::V24_8));
+}
+
+#[test]
+fn each_rule_fires_on_its_cases_and_spares_the_near_misses_in_26_12() {
+    CASES.into_iter().for_each(|script| check_cases(script, Version::V26_12));
 }
 
 #[test]
