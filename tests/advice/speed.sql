@@ -86,6 +86,10 @@ SELECT o.id, c.bio FROM orders AS o LEFT JOIN customers AS c ON o.customer_id = 
 WITH 3 AS wanted
 SELECT c.name, o.name FROM customers AS c LEFT JOIN orders AS o ON o.customer_id = c.customer_id WHERE c.tier % 50 = wanted;
 
+-- 24.8 would mistake a CTE that is given the name of the table within it.
+-- finds: filter-before-join
+SELECT customers.name, orders.name FROM customers JOIN orders USING (customer_id) WHERE customers.tier % 50 = 3;
+
 -- The planner moves this filter itself.
 -- spares: filter-before-join
 SELECT o.id, c.name FROM orders AS o JOIN customers AS c ON o.customer_id = c.customer_id WHERE c.tier < 80;

@@ -138,6 +138,7 @@ impl<'b> Draft<'b> {
 
     /// Puts a subquery or a CTE in the table's place, under the table's name.
     pub fn read_from(&mut self, table: usize, source: &str) -> Option<()> {
+        self.block.can_lend_name(table).then_some(())?;
         self.replace(self.block.tables[table].written.span, format!("{source} AS {}", self.block.qualifier(table)?));
         Some(())
     }

@@ -29,6 +29,8 @@ pub(super) struct Block<'a> {
     is_set: bool,
     /// Where it uses an alias that a subquery could not, and the definition.
     aliases: Vec<(Span, &'a Expr)>,
+    /// The name of each table or CTE that any FROM in the statement reads.
+    sources: Vec<&'a str>,
     /// What WITH clauses define for it: each name, and the text that defines it.
     context: Vec<(&'a str, Span)>,
 }

@@ -55,6 +55,8 @@ pub(in crate::advise) fn blocks<'a>(
     let all = selects(query, text, &Vec::new());
     let sets = all.iter().flat_map(|(select, _)| exprs(select)).flat_map(Expr::descendants).filter_map(set_of);
     let sets: Vec<_> = sets.flat_map(|set| &set.selects).collect();
+    let tables = all.iter().flat_map(|(select, _)| &select.from).flat_map(table_refs);
+    let sources: Vec<_> = tables.filter_map(source_name).collect();
     let read = |(select, context): (&'a Select, _)| {
         let from = select.from.as_ref().filter(|from| !from.joins.is_empty())?;
         resolution.joins.iter().find(|join| join.operator == from.joins[0].operator)?;
@@ -73,6 +75,7 @@ pub(in crate::advise) fn blocks<'a>(
             is_result,
             is_set,
             aliases,
+            sources: sources.clone(),
             context,
         };
         Some(match () {
@@ -95,6 +98,13 @@ fn set_of(expr: &Expr) -> Option<&Query> {
 
 pub(super) fn exprs(select: &Select) -> impl Iterator<Item = &Expr> {
     select.exprs().chain(select.windows.iter().flat_map(|(_, window)| window.exprs()))
+}
+
+pub(super) fn source_name(table: &TableRef) -> Option<&str> {
+    match &table.source {
+        TableSource::Table(name) => Some(&name.name),
+        _ => None,
+    }
 }
 
 fn table_refs(from: &From) -> impl Iterator<Item = &TableRef> {

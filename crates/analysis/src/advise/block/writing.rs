@@ -3,7 +3,8 @@
 use joinscope_sql::Span;
 use joinscope_sql::ast::{Expr, ExprKind, TableSource};
 
-use super::{Block, Operand};
+use super::reading::source_name;
+use super::{Block, Operand, Table};
 use crate::advise::text::{identifier, spliced};
 
 impl Block<'_> {
@@ -52,6 +53,22 @@ impl Block<'_> {
             (None, TableSource::Table(name)) => Some(identifier(&name.name)),
             _ => None,
         }
+    }
+
+    /// How often a FROM in the statement reads something that has the table's qualifier for its name, and whether that is
+    /// a CTE. Once the name is a subquery's alias, ClickHouse can take such a FROM to mean the subquery.
+    pub fn namesakes(&self, table: usize) -> (usize, bool) {
+        let written = self.tables[table].written;
+        let name = written.alias.as_ref().map(|alias| alias.name.as_str()).or(source_name(written));
+        let count = self.sources.iter().filter(|source| Some(**source) == name).count();
+        (count, self.context.iter().any(|(own, _)| Some(*own) == name))
+    }
+
+    /// Whether a subquery can take the table's place under the same qualifier.
+    pub fn can_lend_name(&self, table: usize) -> bool {
+        let is_namesake = |other: &Table| source_name(other.written).map(identifier) == self.qualifier(table);
+        let has_one_beside = self.tables.iter().enumerate().any(|(place, other)| place != table && is_namesake(other));
+        !has_one_beside && !matches!(self.namesakes(table), (2.., true))
     }
 
     pub fn qualified(&self, table: usize, column: usize) -> String {

@@ -73,7 +73,10 @@ fn shrunk(
     let is_subquery = matches!(block.tables[source].written.source, TableSource::Subquery(_));
     let (filters, mut set) = (sift(&mut draft, &mut grounds, source, &sieve)?, wanted);
     let mut target_filters = sift(&mut draft, &mut grounds, target, &block.sieve(target))?;
-    let is_named = (is_subquery || !filters.is_empty()) && source_keys.iter().all(|key| key.column.is_some());
+    let (namesakes, is_a_cte) = block.namesakes(source);
+    (filters.is_empty() || !is_a_cte).then_some(())?;
+    let is_named =
+        (is_subquery || !filters.is_empty()) && namesakes == 0 && source_keys.iter().all(|key| key.column.is_some());
     let body = match &block.tables[source].written.source {
         _ if !filters.is_empty() => Some(draft.subquery(source, Subquery { filters, ..Subquery::default() })?),
         TableSource::Subquery(query) if is_named => Some(format!("({})", query.span.of(block.text.sql))),
