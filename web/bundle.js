@@ -25,6 +25,6 @@ await Promise.all([
     ...common,
     format: 'iife',
     entryPoints: { 'joinscope-worker': 'web/worker.js' },
-    alias: { 'joinscope-worker': resolve(glue, 'joinscope_link.js') },
+    alias: { 'joinscope-worker': resolve(glue, 'joinscope_link.js'), 'joinscope-spill-file': resolve('web/spill-file.js') },
   }),
 ]);

@@ -1,4 +1,5 @@
 // The JS API. static/joinscope.d.ts describes it.
+import { sweepSpillFiles } from '../spill-file.js';
 import { startWorker } from './engine.js';
 
 /** @import { Report, Values } from '../../static/joinscope.js' */
@@ -20,6 +21,7 @@ export const open = async ({ clickhouse = '26.12' } = {}) => {
   const end = (reason) => {
     ended ??= new Error(reason);
     worker.terminate();
+    if (waiting.size > 0) sweepOnceUnlocked();
     for (const { reject } of waiting.values()) reject(ended);
     waiting.clear();
   };
@@ -44,6 +46,11 @@ export const open = async ({ clickhouse = '26.12' } = {}) => {
     close: () => end('This Joinscope database is closed'),
   };
 };
+
+/** A worker that is ended in the middle of a spill keeps its file locked for a moment. */
+async function sweepOnceUnlocked() {
+  for (let ms = 50; ms < 10_000 && !(await sweepSpillFiles()); ms *= 2) await new Promise((resolve) => setTimeout(resolve, ms));
+}
 
 /** @param {Values} values */
 function asText(values) {

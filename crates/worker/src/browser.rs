@@ -1,16 +1,19 @@
 //! Everything that touches the worker's global scope.
 
 use std::cell::{Cell, RefCell};
+use std::io;
 use std::time::Duration;
 
 use futures::future::LocalBoxFuture;
-use joinscope_engine::{Host, ReadProgress};
+use joinscope_engine::{Host, ReadProgress, SpillStore};
 use joinscope_trace::protocol::{Envelope, Progress, Reply};
 use js_sys::Promise;
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::JsFuture;
 use web_sys::{DedicatedWorkerGlobalScope, MessageChannel, MessageEvent};
 use web_time::Instant;
+
+use crate::spill::{Opening, OpfsStore};
 
 /// How long a run may keep the worker from its messages, one of which may cancel it.
 const TURN: Duration = Duration::from_millis(30);
@@ -45,11 +48,17 @@ pub struct RequestHost {
     id: u32,
     activity: RefCell<String>,
     turn_began: Cell<Instant>,
+    opening: Opening,
 }
 
 impl RequestHost {
     pub fn new(id: u32) -> Self {
-        Self { id, activity: RefCell::new("Running".to_owned()), turn_began: Cell::new(Instant::now()) }
+        Self {
+            id,
+            activity: RefCell::new("Running".to_owned()),
+            turn_began: Cell::new(Instant::now()),
+            opening: Opening::default(),
+        }
     }
 
     pub fn announce(&self, activity: String) {
@@ -59,15 +68,23 @@ impl RequestHost {
 
 impl Host for RequestHost {
     fn pause(&self, ReadProgress { rows_read, rows_total }: ReadProgress) -> Option<LocalBoxFuture<'_, ()>> {
-        (self.turn_began.get().elapsed() >= TURN).then(|| -> LocalBoxFuture<'_, ()> {
+        let opening = self.opening.take();
+        (opening.is_some() || self.turn_began.get().elapsed() >= TURN).then(|| -> LocalBoxFuture<'_, ()> {
             Box::pin(async move {
                 post(
                     self.id,
                     &Reply::Progress(Progress { activity: self.activity.borrow().clone(), rows_read, rows_total }),
                 );
-                next_task().await;
+                match opening {
+                    Some(opening) => _ = opening.await,
+                    None => next_task().await,
+                }
                 self.turn_began.set(Instant::now());
             })
         })
+    }
+
+    fn open_spill_store(&self) -> LocalBoxFuture<'_, io::Result<Box<dyn SpillStore>>> {
+        Box::pin(async { Ok(Box::new(OpfsStore::new(self.opening.clone())) as Box<dyn SpillStore>) })
     }
 }

@@ -2,6 +2,7 @@
 
 mod browser;
 mod server;
+mod spill;
 
 use std::rc::Rc;
 
@@ -12,6 +13,7 @@ use crate::server::Server;
 #[wasm_bindgen::prelude::wasm_bindgen(start)]
 pub fn start() {
     console_error_panic_hook::set_once();
+    spill::sweep();
     let server = Rc::new(Server::default());
     browser::on_message(move |message| server.receive(&message));
     browser::post(0, &Reply::Ready);
