@@ -74,7 +74,7 @@ async fn study(
         // The same rows again, but only a recorded run knows which values are filler.
         rows = FirstRows::default();
         let recorded = subject.run(Some(Recording { join: watched.join, zoom: zoom_for(join) }), &mut rows).await;
-        watched.trace = recorded.trace;
+        (watched.trace, watched.recording_ms) = (recorded.trace, recorded.stats.elapsed_ms);
         // An INSERT has a plan for each view.
         if !written.is_empty() {
             watched.plan = recorded.plan;

@@ -144,6 +144,8 @@ pub struct Watched {
     pub stats: Option<Stats>,
     /// `None` if no join started. A run that fails later keeps its trace.
     pub trace: Option<Trace>,
+    /// How long the recorded run took.
+    pub recording_ms: f64,
     /// With the figures of the unobserved run. `None` if the query could not be planned.
     pub plan: Option<PlanReport>,
     /// Everything in the query that can be watched: joins as `child ⋈ parent`, IN, `dictGet` and GROUP BY.
