@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use arrow_array::UInt32Array;
 use arrow_buffer::BooleanBuffer;
+use joinscope_kernels::select::set_rows;
 
 use crate::column::Column;
 use crate::error::Result;
@@ -52,7 +53,11 @@ impl Block {
     pub fn filter(&self, keep: &BooleanBuffer) -> Result<Self> {
         match keep.count_set_bits() {
             all if all == self.rows => Ok(self.clone()),
-            kept => self.map(kept, |column| column.filter(keep)),
+            kept if self.columns.is_empty() && self.row_ids.is_none() => Ok(Self::new(kept, Vec::new())),
+            kept => {
+                let rows = set_rows(keep);
+                self.map(kept, |column| column.keep(&rows))
+            }
         }
     }
 

@@ -165,13 +165,6 @@ impl From<SyntaxError> for Error {
     }
 }
 
-/// With types checked by the binder, Arrow's kernels fail only when a column outgrows its 32-bit offsets.
-impl From<arrow_schema::ArrowError> for Error {
-    fn from(error: arrow_schema::ArrowError) -> Self {
-        ErrorCode::TooLargeStringSize.because(format!("Joinscope cannot hold over 2 GiB in one column ({error})"))
-    }
-}
-
 impl From<std::io::Error> for Error {
     fn from(error: std::io::Error) -> Self {
         ErrorCode::CannotWriteToFile.because(format!("Temporary storage failed: {error}"))

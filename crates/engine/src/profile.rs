@@ -1,5 +1,6 @@
 //! How two ClickHouse versions differ, as data. No operator asks which version it is running as.
 
+use joinscope_kernels::table::ListNodes;
 use joinscope_trace::Version;
 
 use crate::error::ErrorCode;
@@ -78,15 +79,6 @@ pub(crate) struct Profile {
     /// The error for an ASOF hash join with no equality.
     pub asof_without_equality: ErrorCode,
     pub wrong_answers: &'static [WrongAnswer],
-}
-
-/// How the rows of one key are chained in the arena.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum ListNodes {
-    /// The first row stays in the cell, and the others go seven to a 128-byte node.
-    AfterFirstRow,
-    /// All rows go six to a 64-byte node. The first node holds seven until a second one needs its link.
-    AllRows,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

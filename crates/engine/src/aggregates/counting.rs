@@ -1,5 +1,7 @@
 //! Aggregates that add up: count, sum, avg, and the variance and its root.
 
+use joinscope_kernels::select::sum_narrow;
+
 use super::accumulator::{Accumulator, Targets, combine};
 use super::{Function, Recipe, Signature, plain};
 use crate::column::Column;
@@ -165,8 +167,11 @@ impl<T: Addend> Accumulator for Sum<T> {
     fn add(&mut self, targets: Targets, arguments: &[Column]) -> Result<()> {
         let terms = (self.term)(&arguments[0]);
         match (targets, terms.data_type.number()) {
-            (Targets::Only(_), _) => self.totals[0] = add_all(self.totals[0], &terms.widened()),
             // The commonest types are added without a wider copy.
+            (Targets::Only(_), Some(Number::UInt32)) if size_of::<T>() == 8 && !T::IS_FLOAT => {
+                self.totals[0] = self.totals[0].plus(sum_narrow(terms.values()).convert());
+            }
+            (Targets::Only(_), _) => self.totals[0] = add_all(self.totals[0], &terms.widened()),
             (Targets::Each(groups), Some(Number::UInt32)) => add_each(&mut self.totals, groups, terms.values::<u32>()),
             (Targets::Each(groups), Some(Number::Int32)) => add_each(&mut self.totals, groups, terms.values::<i32>()),
             (Targets::Each(groups), _) => add_each(&mut self.totals, groups, &terms.widened::<T>()),

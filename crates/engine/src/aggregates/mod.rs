@@ -7,7 +7,6 @@ mod combinators;
 mod container;
 mod counting;
 mod keeping;
-mod key_tables;
 mod numbering;
 mod picking;
 mod quantiles;

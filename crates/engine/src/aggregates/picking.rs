@@ -3,6 +3,7 @@
 use std::cmp::Ordering;
 
 use arrow_array::UInt32Array;
+use joinscope_kernels::strings::best_row;
 
 use super::accumulator::{Accumulator, Growth, Targets, flatten};
 use super::{ABSENT, Function, Recipe, plain};
@@ -71,9 +72,12 @@ struct Pick {
 }
 
 impl Pick {
-    /// The rows that beat all earlier ones of their group, where scores can tell.
+    /// The rows that beat all earlier ones of their group in this block, where there is a quick way to tell.
     fn record_breakers(&mut self, groups: &[u32], ranked: &Column) -> Option<Vec<u32>> {
         let scores = match self.rule {
+            Rule::Best(wanted) if self.records.len() == 1 && ranked.data_type.is_text() && ranked.nulls().is_none() => {
+                return Some(best_row(ranked.strings(), wanted).into_iter().map(|row| row as u32).collect());
+            }
             Rule::First => vec![0; groups.len()],
             Rule::Last => return None,
             Rule::Best(wanted) => scores(ranked, wanted)?,

@@ -5,11 +5,11 @@
 
 use arrow_buffer::{OffsetBuffer, ToByteSlice};
 use hashbrown::HashTable;
+use joinscope_kernels::table::spread;
 use naive_cityhash::cityhash64;
 
 use super::accumulator::{Accumulator, Growth, Holding, Targets};
 use super::container::Container;
-use super::key_tables::spread;
 use super::{Function, Recipe, plain};
 use crate::column::{Column, row_keys, span_of};
 use crate::error::Result;

@@ -209,10 +209,13 @@ impl Column {
     /// The rows that a WHERE keeps: neither zero nor NULL.
     pub(crate) fn truths(&self) -> BooleanBuffer {
         let Layout::Fixed(number) = self.data_type.layout() else { unreachable!("{} is no condition", self.data_type) };
-        let nonzero = with_native!(number, T => {
-            let values = self.values::<T>();
-            BooleanBuffer::collect_bool(values.len(), |row| values[row] != T::default())
-        });
+        let nonzero = match number.width() {
+            1 => joinscope_kernels::select::nonzero(self.value_bytes()),
+            _ => {
+                let values = self.widened::<f64>();
+                BooleanBuffer::collect_bool(values.len(), |row| values[row] != 0.0)
+            }
+        };
         self.nulls().map_or_else(|| nonzero.clone(), |nulls| &nonzero & nulls.inner())
     }
 }

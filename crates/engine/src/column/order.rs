@@ -1,10 +1,12 @@
 //! Comparing and sorting rows.
 
+use std::borrow::Cow;
 use std::cmp::Ordering;
 use std::ops::Range;
 
 use arrow_array::UInt32Array;
 use arrow_array::cast::AsArray;
+use joinscope_kernels::{sort, strings};
 
 use super::{Column, span_of};
 use crate::error::Result;
@@ -56,7 +58,7 @@ fn comparator_with(left: &Column, right: &Column, missing: Ordering) -> Comparat
         }),
         Layout::Bytes => {
             let (left, right) = (left.strings().clone(), right.strings().clone());
-            Box::new(move |l, r| left.value(l).cmp(right.value(r)))
+            Box::new(move |l, r| strings::compare(left.value(l), right.value(r)))
         }
         Layout::List(_) => {
             let ((left_offsets, left), (right_offsets, right)) = (left.elements(), right.elements());
@@ -93,34 +95,29 @@ fn in_turn(mut comparators: Vec<Comparator>) -> Comparator {
 
 /// The row numbers in sorted order. Equal rows keep theirs, so that runs are repeatable.
 pub(crate) fn sorted_order(keys: &[SortKey]) -> UInt32Array {
-    if let [key] = keys
-        && let Some(order) = integer_order(key)
-    {
-        return order;
-    }
-    let comparators = keys.iter().map(|key| {
+    let words: Vec<_> = keys.iter().map_while(|key| key.column.ordered_words(key.descending)).collect();
+    let comparators = keys[words.len()..].iter().map(|key| {
         let missing = if key.nulls_first == key.descending { Ordering::Greater } else { Ordering::Less };
         let ascending = comparator_with(&key.column, &key.column, missing);
         if key.descending { Box::new(move |l, r| ascending(r, l)) } else { ascending }
     });
-    let compare = in_turn(comparators.collect());
-    let mut order: Vec<u32> = (0..keys[0].column.len() as u32).collect();
-    order.sort_by(|&l, &r| compare(l as usize, r as usize));
-    order.into()
+    let tiebreak = (words.len() < keys.len()).then(|| in_turn(comparators.collect()));
+    let words: Vec<&[u64]> = words.iter().map(|words| &**words).collect();
+    sort::order(keys[0].column.len(), &words, tiebreak.as_deref()).into()
 }
 
-/// Sorting the values beside their row numbers is several times faster than looking each one up.
-fn integer_order(key: &SortKey) -> Option<UInt32Array> {
-    let Layout::Fixed(number) = key.column.data_type.layout() else { return None };
-    if number.is_float() || number.width() > 8 || key.column.nulls().is_some() {
-        return None;
+impl Column {
+    /// For integers with no NULL: words that are in the order of the values. They compare many times faster.
+    pub(crate) fn ordered_words(&self, descending: bool) -> Option<Cow<'_, [u64]>> {
+        let Layout::Fixed(number) = self.data_type.layout() else { return None };
+        if number.is_float() || number.width() > 8 || self.nulls().is_some() {
+            return None;
+        }
+        Some(match (u64::from(number.is_signed()) << 63) ^ if descending { u64::MAX } else { 0 } {
+            0 => self.widened(),
+            flip => sort::flipped(&self.widened(), flip).into(),
+        })
     }
-    let flip = (u64::from(number.is_signed()) << 63) ^ if key.descending { u64::MAX } else { 0 };
-    let values = key.column.widened::<u64>();
-    let mut pairs: Vec<u128> =
-        values.iter().zip(0u32..).map(|(value, row)| u128::from(value ^ flip) << 32 | u128::from(row)).collect();
-    pairs.sort_unstable();
-    Some(pairs.iter().map(|&pair| pair as u32).collect::<Vec<_>>().into())
 }
 
 /// The least and the greatest value of each group of rows. NaN and NULL are greater than all others.

@@ -4,47 +4,128 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use arrow_array::cast::AsArray;
-use arrow_array::{Array, ArrayRef, BooleanArray, UInt32Array};
-use arrow_buffer::BooleanBuffer;
-use arrow_select::{concat::concat, filter::filter, take::take};
+use arrow_array::{Array, ArrayRef, BinaryArray, BooleanArray, UInt32Array};
+use arrow_buffer::{BooleanBuffer, Buffer, NullBuffer, OffsetBuffer};
+use joinscope_kernels::{select, strings};
 
 use super::Column;
-use crate::error::Result;
+use crate::error::{Error, ErrorCode, Result};
+use crate::types::{DataType, Layout, Number, with_native};
+
+fn too_large() -> Error {
+    ErrorCode::TooLargeStringSize.because("Joinscope cannot hold over 2 GiB in one column")
+}
+
+fn flags(bits: BooleanBuffer) -> ArrayRef {
+    Arc::new(BooleanArray::new(bits, None))
+}
 
 impl Column {
-    fn map_array(&self, select: impl Fn(&dyn Array) -> Result<ArrayRef>) -> Result<Self> {
-        let fillers = self.fillers.as_deref().map(&select).transpose()?;
-        Ok(Self { fillers, ..Self::new(self.data_type.clone(), select(&self.array)?) })
+    pub(crate) fn of_binary(strings: BinaryArray) -> Self {
+        Self::new(DataType::String, Arc::new(strings))
     }
 
     pub(crate) fn slice(&self, rows: Range<usize>) -> Self {
-        self.map_array(|array| Ok(array.slice(rows.start, rows.len()))).expect("slicing cannot fail")
+        let slice = |array: &ArrayRef| array.slice(rows.start, rows.len());
+        Self { fillers: self.fillers.as_ref().map(slice), ..Self::new(self.data_type.clone(), slice(&self.array)) }
     }
 
+    /// The string under a NULL comes out empty.
     pub(crate) fn take(&self, rows: &UInt32Array) -> Result<Self> {
-        self.map_array(|array| Ok(take(array, rows, None)?))
+        self.gather(rows.values(), true)
     }
 
     pub(crate) fn filter(&self, keep: &BooleanBuffer) -> Result<Self> {
-        self.map_array(|array| Ok(filter(array, &BooleanArray::new(keep.clone(), None))?))
+        self.keep(&select::set_rows(keep))
+    }
+
+    /// A filter that has been turned into the `rows` which pass it.
+    pub(crate) fn keep(&self, rows: &[u32]) -> Result<Self> {
+        if rows.len() == self.len() { Ok(self.clone()) } else { self.gather(rows, false) }
+    }
+
+    fn gather(&self, rows: &[u32], empties_nulls: bool) -> Result<Self> {
+        let nulls = self.nulls().map(|nulls| NullBuffer::new(select::take_bits(nulls.inner(), rows)));
+        let array = match self.data_type.layout() {
+            Layout::Fixed(number) => numbers(number, select::take(self.value_bytes(), number.width(), rows)),
+            Layout::Bytes => {
+                let emptied = nulls.as_ref().filter(|_| empties_nulls);
+                Arc::new(strings::take(self.strings(), rows, emptied).ok_or_else(too_large)?)
+            }
+            Layout::List(element) => {
+                let (offsets, rows) = select::take_lists(self.list_offsets(), rows).ok_or_else(too_large)?;
+                Self::of_arrays(offsets, self.all_elements(element).gather(&rows, false)?).array
+            }
+            Layout::Struct(_) => {
+                let fields = self.fields().into_iter().map(|field| field.gather(rows, empties_nulls));
+                Self::of_tuples(fields.collect::<Result<_>>()?).array
+            }
+        };
+        let fillers = self.filler_bits().map(|bits| flags(select::take_bits(bits, rows)));
+        Ok(Self { fillers, ..Self::new(self.data_type.clone(), array) }.masked(nulls))
     }
 
     /// The columns one after another, under the type of the first.
     pub(crate) fn concat(columns: &[&Self]) -> Result<Self> {
-        let arrays: Vec<&dyn Array> = columns.iter().map(|column| column.array.as_ref()).collect();
-        let fillers = columns.iter().any(|column| column.fillers.is_some()).then(|| -> ArrayRef {
-            let marks = columns.iter().flat_map(|column| (0..column.len()).map(|row| column.is_filler(row)));
-            Arc::new(BooleanArray::new(marks.collect(), None))
-        });
-        Ok(Self { fillers, ..Self::new(columns[0].data_type.clone(), concat(&arrays)?) })
+        if let [only] = columns {
+            return Ok((*only).clone());
+        }
+        let data_type = &columns[0].data_type;
+        let array = match data_type.layout() {
+            Layout::Fixed(number) => {
+                let pieces: Vec<_> = columns.iter().map(|column| column.value_bytes()).collect();
+                numbers(number, select::concat(&pieces, number.width()))
+            }
+            Layout::Bytes => {
+                let pieces: Vec<_> = columns.iter().map(|column| column.strings()).collect();
+                Arc::new(strings::concat(&pieces).ok_or_else(too_large)?)
+            }
+            Layout::List(element) => {
+                let offsets: Vec<_> = columns.iter().map(|column| column.list_offsets()).collect();
+                let (offsets, spans) = select::concat_offsets(&offsets).ok_or_else(too_large)?;
+                let pieces: Vec<_> =
+                    columns.iter().zip(spans).map(|(column, span)| column.all_elements(element).slice(span)).collect();
+                Self::of_arrays(offsets, Self::concat(&pieces.iter().collect::<Vec<_>>())?).array
+            }
+            Layout::Struct(types) => {
+                let pieces: Vec<_> = columns.iter().map(|column| column.fields()).collect();
+                let field =
+                    |index: usize| Self::concat(&pieces.iter().map(|fields| &fields[index]).collect::<Vec<_>>());
+                Self::of_tuples((0..types.len()).map(field).collect::<Result<_>>()?).array
+            }
+        };
+        let joined = |bits: fn(&Self) -> Option<&BooleanBuffer>, missing| {
+            let pieces: Vec<_> = columns.iter().map(|column| (bits(column), column.len())).collect();
+            pieces.iter().any(|(bits, _)| bits.is_some()).then(|| select::concat_bits(&pieces, missing))
+        };
+        let nulls = joined(|column| column.nulls().map(NullBuffer::inner), true).map(NullBuffer::new);
+        Ok(Self { fillers: joined(Self::filler_bits, false).map(flags), ..Self::new(data_type.clone(), array) }
+            .masked(nulls))
+    }
+
+    fn masked(self, nulls: Option<NullBuffer>) -> Self {
+        if nulls.is_some() { self.with_nulls(nulls) } else { self }
+    }
+
+    fn list_offsets(&self) -> &OffsetBuffer<i32> {
+        self.array.as_list().offsets()
+    }
+
+    /// Even those of rows that a slice has left out.
+    fn all_elements(&self, element: &DataType) -> Self {
+        Self::new(element.clone(), self.array.as_list::<i32>().values().clone())
+    }
+
+    fn filler_bits(&self) -> Option<&BooleanBuffer> {
+        self.fillers.as_ref().map(|fillers| fillers.as_boolean().values())
     }
 
     pub fn is_filler(&self, row: usize) -> bool {
-        self.fillers.as_ref().is_some_and(|fillers| fillers.as_boolean().value(row))
+        self.filler_bits().is_some_and(|bits| bits.value(row))
     }
 
     pub(crate) fn marked_as_filler(self) -> Self {
-        Self { fillers: Some(Arc::new(BooleanArray::new(BooleanBuffer::new_set(self.len()), None))), ..self }
+        Self { fillers: Some(flags(BooleanBuffer::new_set(self.len()))), ..self }
     }
 
     /// For a column's trip through a file, which holds only its values.
@@ -63,10 +144,11 @@ impl Column {
 
     /// Undoes `filter(kept)`, with defaults in the rows that it dropped.
     pub(crate) fn unfilter(&self, kept: &BooleanBuffer) -> Result<Self> {
-        let mut sources = vec![self.len() as u32; kept.len()];
-        for (source, row) in kept.set_indices().enumerate() {
-            sources[row] = source as u32;
-        }
+        let sources = select::ranks(kept, self.len() as u32);
         Self::concat(&[self, &Self::defaults(&self.data_type, 1)])?.take(&sources.into())
     }
+}
+
+fn numbers(number: Number, values: Buffer) -> ArrayRef {
+    with_native!(number, T => Column::of_numbers::<T>(DataType::Number(number), values).array)
 }

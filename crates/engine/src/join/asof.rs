@@ -1,5 +1,9 @@
 //! ASOF: among the right rows with a left row's key, the nearest in time on the allowed side.
 
+use std::borrow::Cow;
+
+use joinscope_trace::Side;
+
 use crate::block::Block;
 use crate::column::{Comparator, comparator};
 use crate::plan::{AsofInequality, JoinPlan};
@@ -15,6 +19,11 @@ impl AsofSearch {
         let left_to_right =
             comparator(left.column(plan.left.asof.as_ref()?.id), right.column(plan.right.asof.as_ref()?.id));
         Some(Self { inequality: plan.asof?, left_to_right })
+    }
+
+    /// One side's times as words that are in their order, if they are integers.
+    pub fn words<'b>(plan: &JoinPlan, side: Side, block: &'b Block) -> Option<Cow<'b, [u64]>> {
+        block.column(plan.input(side).asof.as_ref()?.id).ordered_words(false)
     }
 
     /// The order that [`nearest`](Self::nearest) needs right rows to be in.

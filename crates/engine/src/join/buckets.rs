@@ -2,10 +2,12 @@
 
 use std::collections::BTreeMap;
 
+use arrow_array::UInt32Array;
+use joinscope_kernels::{hashing, select};
 use joinscope_trace::{Event, Origin, RowSet, Share, Side};
 
 use super::Join;
-use super::hashing::{bucket_of, scatter_hashes};
+use super::hashing::scatter_hashes;
 use crate::block::Block;
 use crate::error::{ErrorCode, Result};
 use crate::observer::row_set;
@@ -81,7 +83,7 @@ impl<'a> Buckets<'a> {
         let mut spilled = BTreeMap::new();
         for block in blocks {
             for (bucket, rows) in self.rows_by_bucket(side, &block)? {
-                let piece = block.take(&rows.into())?;
+                let piece = block.take(&rows)?;
                 if bucket == self.current {
                     kept.push(piece);
                     continue;
@@ -102,12 +104,15 @@ impl<'a> Buckets<'a> {
         Ok(kept)
     }
 
-    fn rows_by_bucket(&self, side: Side, block: &Block) -> Result<impl Iterator<Item = (usize, Vec<u32>)> + use<>> {
-        let mut rows = vec![Vec::new(); self.count()];
-        for (row, hash) in scatter_hashes(&self.join.plan.keyed(side, 0, block).keys)?.into_iter().enumerate() {
-            rows[bucket_of(hash, self.count())].push(row as u32);
-        }
-        Ok(rows.into_iter().enumerate().filter(|(_, rows)| !rows.is_empty()))
+    fn rows_by_bucket(&self, side: Side, block: &Block) -> Result<Vec<(usize, UInt32Array)>> {
+        let buckets = hashing::buckets(&scatter_hashes(&self.join.plan.keyed(side, 0, block).keys)?, self.count());
+        let (order, starts) = select::rows_by_bin(&buckets, self.count());
+        let order = UInt32Array::from(order);
+        let spans = starts.windows(2).map(|ends| ends[0] as usize..ends[1] as usize).enumerate();
+        Ok(spans
+            .filter(|(_, rows)| !rows.is_empty())
+            .map(|(bucket, rows)| (bucket, order.slice(rows.start, rows.len())))
+            .collect())
     }
 
     /// Closes the current bucket, and moves to the next one that has any rows.

@@ -6,6 +6,7 @@
 
 use std::rc::Rc;
 
+use joinscope_kernels::select::set_rows;
 use joinscope_trace::{Algorithm, Event, Owner, Phase, Side};
 
 use super::asof::AsofSearch;
@@ -116,9 +117,8 @@ impl<'a> Build<'a> {
             let rows = join.plan.keyed(Side::Right, clause, &block);
             table.insert(&rows, first_row)?;
             if clause == 0 && join.plan.keeps_unmatched(Side::Right) {
-                self.unmatchable.extend(
-                    (0..block.rows).filter(|&row| rows.skips(row).is_some()).map(|row| (first_row + row) as u32),
-                );
+                let skipped = rows.admitted().map_or(Vec::new(), |admitted| set_rows(&!&admitted));
+                self.unmatchable.extend(skipped.into_iter().map(|row| first_row as u32 + row));
             }
         }
         // No cell points into a block that brought no new key.
@@ -161,8 +161,8 @@ impl<'a> Build<'a> {
         let by_time = AsofSearch::order(plan, &right);
         for table in &mut tables {
             match &by_time {
-                Some(order) => table.seal(right.rows, |rows| rows.sort_by(|&a, &b| order(a as usize, b as usize))),
-                None => table.seal(right.rows, |rows| context.profile.list_nodes.arrange(rows)),
+                Some(order) => table.seal(&|rows| rows.sort_by(|&a, &b| order(a as usize, b as usize))),
+                None => table.seal(&|rows| context.profile.list_nodes.arrange(rows)),
             }
         }
         if let ([table], [key_type], None, true) =

@@ -4,6 +4,7 @@ use std::cell::OnceCell;
 use std::rc::Rc;
 
 use arrow_buffer::NullBuffer;
+use joinscope_kernels::table::presence;
 use joinscope_trace::{Event, Phase, Side, units};
 
 use super::keyed::KeyedRows;
@@ -126,7 +127,7 @@ impl KeySet {
     }
 
     pub fn finish(&mut self) {
-        self.table.seal(self.rows, |_| {});
+        self.table.seal(&|_| {});
         self.observer.event(|| Event::PhaseBegan(Phase::Probe));
     }
 
@@ -137,13 +138,13 @@ impl KeySet {
     /// IN, or if `negated` NOT IN.
     pub fn test(&self, values: &Column, negated: bool) -> Result<Column> {
         let rows = self.arrive(Side::Left, values)?;
-        let entries = self.table.look_up(&rows, &self.observer)?;
-        let passes = Column::of_flags(entries.iter().map(|entry| (entry.rows > 0) != negated));
+        let found = self.table.look_up(&rows, &self.observer)?;
+        let passes = Column::of_numbers(DataType::UINT8, presence(&found, negated));
         let passing = passes.truths();
         self.observer.output(&rows.block, &Block::default(), passing.set_indices().map(|row| (row as u32, 0)));
         self.observer.count(|stats| stats.output_rows += passing.count_set_bits() as u64);
         self.observer
-            .event(|| Event::BlockProbed { rows: entries.len() as u64, output_rows: passing.count_set_bits() as u64 });
+            .event(|| Event::BlockProbed { rows: found.len() as u64, output_rows: passing.count_set_bits() as u64 });
         Ok(passes)
     }
 

@@ -57,7 +57,14 @@ impl KeyedRows {
         Self { block, has_key: without_nulls(keys.iter()), keys, passes_condition: None }
     }
 
-    #[inline]
+    /// The rows that can match, unless all can.
+    pub fn admitted(&self) -> Option<BooleanBuffer> {
+        match (self.has_key.as_ref().map(NullBuffer::inner), &self.passes_condition) {
+            (Some(has_key), Some(passes)) => Some(has_key & passes),
+            (has_key, passes) => has_key.or(passes.as_ref()).cloned(),
+        }
+    }
+
     pub fn skips(&self, row: usize) -> Option<Skip> {
         match (&self.has_key, &self.passes_condition) {
             (Some(has_key), _) if has_key.is_null(row) => Some(Skip::NullKey),
@@ -67,7 +74,6 @@ impl KeyedRows {
     }
 
     /// Whether the row can match. If not, the listener hears why.
-    #[inline]
     pub fn admits(&self, row: usize, tell: impl Fn(usize, RowEvent)) -> bool {
         self.skips(row).inspect(|&reason| tell(row, RowEvent::Skipped(reason))).is_none()
     }

@@ -149,9 +149,8 @@ impl Lookup {
         let row_ids = observer.introduce(Side::Left, keys[0].len(), &keys.iter().collect::<Vec<_>>(), &[]);
         let keyed = KeyedRows::of_keys(keys, row_ids);
         observer.event(|| Event::BlockRead { side: Side::Left, rows: row_set(&keyed.block) });
-        let entries = self.dictionary.index.table.look_up(&keyed, observer)?;
-        let missing = self.dictionary.rows().rows as u32;
-        let found: Vec<_> = entries.iter().map(|entry| if entry.rows > 0 { entry.head } else { missing }).collect();
+        let table = &self.dictionary.index.table;
+        let found = table.lists().first_rows(&table.look_up(&keyed, observer)?, self.dictionary.rows().rows as u32);
         observer.output(&keyed.block, &self.rows, (0..).zip(found.iter().copied()));
         observer.count(|stats| stats.output_rows += count);
         observer.event(|| Event::BlockProbed { rows: count, output_rows: count });

@@ -3,6 +3,7 @@
 //! It needs no equality, so it can run any condition. It takes left rows times right rows, which is why every other
 //! algorithm exists.
 
+use joinscope_kernels::select::set_rows;
 use joinscope_trace::{Comparison, Event, Phase, RowEvent, Side};
 
 use super::Join;
@@ -35,22 +36,23 @@ pub(super) async fn run<'a>(join: &'a Join<'a>, output: &mut Output<'a>) -> Resu
     }
     let mut right = RightRows::new(join, stored.take_all(join, |_| true)?)?;
     let keyed = plan.keyed(Side::Right, 0, &right.block);
-    let eligible: Vec<u32> = right.all().into_iter().filter(|&row| keyed.skips(row as usize).is_none()).collect();
+    let eligible: Vec<u32> = keyed.admitted().map_or_else(|| right.all(), |admitted| set_rows(&admitted));
 
     observer.event(|| Event::PhaseBegan(Phase::Probe));
     let mut input = Input::new(join, Side::Left);
     while let Some(block) = input.next().await? {
         let keyed = plan.keyed(Side::Left, 0, &block);
-        let listener = observer.rows_of(&keyed.block);
-        let tell = |row, event| listener.iter().for_each(|listener| listener(row, event));
+        let (listener, admitted) = (observer.rows_of(&keyed.block), keyed.admitted());
         let (rows, mut left, mut block_output) = (block.rows, LeftRows::new(block), 0);
         let rows_at_once = output.block_rows().div_ceil(eligible.len().max(1));
         for start in (0..rows).step_by(rows_at_once) {
-            let (stretch, mut pairs) = (start..rows.min(start + rows_at_once), Pairs::default());
-            for row in stretch.clone().filter(|&row| keyed.admits(row, tell)) {
-                pairs.extend(row, &eligible);
-                let followed = eligible.iter().map_while(|&right_row| row_ids(&right.block).get(right_row as usize));
-                followed.for_each(|&right| tell(row, RowEvent::Compared { right, outcome: Comparison::Tested }));
+            let stretch = start..rows.min(start + rows_at_once);
+            let pairs = Pairs::crossing(stretch.clone(), admitted.as_ref(), &eligible);
+            if let Some(tell) = &listener {
+                for row in stretch.clone().filter(|&row| keyed.admits(row, tell)) {
+                    let ids = eligible.iter().map_while(|&right_row| row_ids(&right.block).get(right_row as usize));
+                    ids.for_each(|&right| tell(row, RowEvent::Compared { right, outcome: Comparison::Tested }));
+                }
             }
             let tested = pairs.len() as u64;
             observer.count(|stats| stats.comparisons += tested);

@@ -2,13 +2,14 @@
 
 use std::rc::Rc;
 
+use joinscope_kernels::table::Timeline;
 use joinscope_trace::{Event, Phase, Side};
 
 use super::Join;
 use super::asof::AsofSearch;
 use super::output::Output;
 use super::semantics::{LeftRows, Pairs, RightRows};
-use super::table::{Entry, JoinTable, Partitioning};
+use super::table::{JoinTable, Partitioning};
 use crate::block::Block;
 use crate::error::Result;
 use crate::ledger::Reservation;
@@ -21,6 +22,8 @@ pub(super) struct Probe<'a> {
     right: RightRows<'a>,
     /// Rows that the first table has no cell for.
     unmatchable: Vec<u32>,
+    /// For an ASOF join whose times are integers.
+    timeline: Option<Timeline>,
     _memory: Vec<Reservation>,
 }
 
@@ -33,7 +36,17 @@ impl<'a> Probe<'a> {
         unmatchable: Vec<u32>,
         memory: Vec<Reservation>,
     ) -> Result<Self> {
-        Ok(Self { join, partitioning, tables, right: RightRows::new(join, right)?, unmatchable, _memory: memory })
+        let timeline =
+            AsofSearch::words(join.plan, Side::Right, &right).map(|times| Timeline::new(tables[0].lists(), &times));
+        Ok(Self {
+            join,
+            partitioning,
+            tables,
+            timeline,
+            right: RightRows::new(join, right)?,
+            unmatchable,
+            _memory: memory,
+        })
     }
 
     pub fn keys(&self) -> usize {
@@ -50,40 +63,47 @@ impl<'a> Probe<'a> {
         let look_up = |(clause, table): (usize, &Rc<JoinTable>)| {
             table.look_up(&join.plan.keyed(Side::Left, clause, &block), &join.observer_for(clause))
         };
-        let entries = self.tables.iter().enumerate().map(look_up).collect::<Result<Vec<_>>>()?;
+        let found = self.tables.iter().enumerate().map(look_up).collect::<Result<Vec<_>>>()?;
         let asof = AsofSearch::new(join.plan, &block, &self.right.block);
+        let nearest = self.nearest(&block, &found[0]);
         let (rows, mut left) = (block.rows, LeftRows::new(block));
         let (mut row, mut output_rows) = (0, 0);
         while row < rows {
             let start = row;
-            let candidates = self.candidates(&entries, asof.as_ref(), &mut row, output.block_rows());
+            let candidates = match &nearest {
+                Some(nearest) => Pairs::of_found(nearest, &mut row, output.block_rows()),
+                None => self.candidates(&found, asof.as_ref(), &mut row, output.block_rows()),
+            };
             output_rows += output.send(self.right.join(&mut left, candidates, start..row)?).await?;
         }
         join.observer.event(|| Event::BlockProbed { rows: rows as u64, output_rows });
         Ok(())
     }
 
+    /// Each left row's match in an ASOF join, where all can be searched for together.
+    fn nearest(&self, left: &Block, found: &[u32]) -> Option<Vec<u32>> {
+        let (plan, timeline) = (self.join.plan, self.timeline.as_ref()?);
+        let (times, asof) = AsofSearch::words(plan, Side::Left, left).zip(plan.asof)?;
+        Some(timeline.nearest(self.tables[0].lists(), found, &times, asof.looks_back, asof.or_equal))
+    }
+
     /// Pairs for the left rows from `row` on, until there are about `most`.
-    fn candidates(&self, entries: &[Vec<Entry>], asof: Option<&AsofSearch>, row: &mut usize, most: usize) -> Pairs {
-        let (table, first_entries) = (&self.tables[0], &entries[0]);
-        let mut pairs = Pairs::with_capacity(most.min(first_entries.len() - *row));
-        while *row < first_entries.len() && pairs.len() < most {
-            let (left, rows) = (*row, table.rows(&first_entries[*row]));
+    fn candidates(&self, found: &[Vec<u32>], asof: Option<&AsofSearch>, row: &mut usize, most: usize) -> Pairs {
+        if let ([found], None) = (found, asof) {
+            return self.tables[0].lists().pair(found, row, most);
+        }
+        let (mut pairs, mut any) = (Pairs::default(), Vec::new());
+        while *row < found[0].len() && pairs.len() < most {
+            let rows_in = |clause: usize| self.tables[clause].lists().rows(found[clause][*row]);
             match asof {
-                Some(asof) => pairs.extend(left, asof.nearest(left, rows).as_slice()),
-                None if entries.len() == 1 => pairs.extend(left, rows),
+                Some(asof) => pairs.extend(*row, asof.nearest(*row, rows_in(0)).as_slice()),
                 // A right row that meets several branches of an OR is still one match.
                 None => {
-                    let mut any: Vec<u32> = self
-                        .tables
-                        .iter()
-                        .zip(entries)
-                        .flat_map(|(table, entries)| table.rows(&entries[left]))
-                        .copied()
-                        .collect();
+                    any.clear();
+                    any.extend((0..found.len()).flat_map(rows_in));
                     any.sort_unstable();
                     any.dedup();
-                    pairs.extend(left, &any);
+                    pairs.extend(*row, &any);
                 }
             }
             *row += 1;

@@ -6,11 +6,12 @@
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
-use hashbrown::HashSet;
+use arrow_buffer::ScalarBuffer;
+use joinscope_kernels::filters::{Bloom, ExactSet, count_passing};
+use joinscope_kernels::hashing;
 use joinscope_sql::Span;
 use joinscope_trace::Owner;
 
-use super::hashing::{mix, string_hash};
 use crate::block::{Block, ColumnId};
 use crate::column::{Column, extremes, row_keys};
 use crate::context::Context;
@@ -18,17 +19,13 @@ use crate::error::Result;
 use crate::expr::{Body, Call, Expr, Members, Membership};
 use crate::ledger::Reservation;
 use crate::settings::Settings;
-use crate::types::{DataType, Layout};
+use crate::types::{DataType, Layout, Number};
 
-const BLOOM_BYTES: usize = 512 << 10;
 /// A fuller Bloom filter would let most keys pass, and is dropped.
 const MAX_SHARE_OF_BITS_SET: f64 = 0.875;
 /// A filter that passes more of a block than this rests for some blocks.
 const MAX_SHARE_PASSING: f64 = 0.7;
 const BLOCKS_OF_REST: usize = 30;
-
-/// A key sets one bit in each word of one of these.
-type BloomBlock = [u32; 8];
 
 pub(crate) struct RuntimeFilter {
     /// The right key that fills it.
@@ -47,8 +44,8 @@ pub(crate) struct RuntimeFilter {
 }
 
 enum Keys {
-    Exact(HashSet<u64>),
-    Bloom(Vec<BloomBlock>),
+    Exact(ExactSet),
+    Bloom(Bloom),
     Dropped,
 }
 
@@ -58,7 +55,7 @@ impl RuntimeFilter {
             key,
             excludes,
             max_exact_keys: settings.join_runtime_filter_exact_values_limit.try_into().unwrap_or(usize::MAX),
-            keys: RefCell::new(Keys::Exact(HashSet::new())),
+            keys: RefCell::new(Keys::Exact(ExactSet::default())),
             members: RefCell::default(),
             memory: RefCell::default(),
             is_complete: Cell::new(false),
@@ -96,20 +93,17 @@ impl RuntimeFilter {
         }
         let column = block.column(self.key);
         let present = column.nulls().map_or(Ok(column.clone()), |nulls| column.filter(nulls.inner()))?;
-        let mut hashes = hashes(&present)?.into_iter();
+        let words = words_of(&present)?;
         // A sample keeps the exact set.
         let max_exact_keys = if context.tap.is_some() { usize::MAX } else { self.max_exact_keys };
         if let Keys::Exact(set) = keys
-            && hashes.any(|hash| set.insert(hash) && set.len() > max_exact_keys)
+            && set.overflows_with(&words, max_exact_keys)
         {
-            let mut bloom = vec![BloomBlock::default(); BLOOM_BYTES / size_of::<BloomBlock>()];
-            set.drain().for_each(|hash| set_bits(&mut bloom, hash));
-            *keys = if self.excludes { Keys::Dropped } else { Keys::Bloom(bloom) };
+            *keys = if self.excludes { Keys::Dropped } else { Keys::Bloom(set.to_bloom()) };
         }
         if let Keys::Bloom(bloom) = keys {
-            hashes.for_each(|hash| set_bits(bloom, hash));
-            let bits_set: u32 = bloom.as_flattened().iter().map(|word| word.count_ones()).sum();
-            if f64::from(bits_set) > MAX_SHARE_OF_BITS_SET * (8 * BLOOM_BYTES) as f64 {
+            bloom.add(&words);
+            if f64::from(bloom.bits_set()) > MAX_SHARE_OF_BITS_SET * (8 * Bloom::BYTES) as f64 {
                 *keys = Keys::Dropped;
             }
         }
@@ -121,8 +115,8 @@ impl RuntimeFilter {
             }
         }
         let bytes = match keys {
-            Keys::Exact(set) => 8 * (2 * set.len()).next_power_of_two(),
-            Keys::Bloom(_) => BLOOM_BYTES,
+            Keys::Exact(set) => 8 * (2 * set.keys()).next_power_of_two(),
+            Keys::Bloom(_) => Bloom::BYTES,
             Keys::Dropped => 0,
         };
         self.memory.borrow_mut().get_or_insert_with(|| context.ledger.open(Owner::Buffers)).set(bytes as u64)
@@ -139,8 +133,8 @@ impl RuntimeFilter {
 
     /// The share of rows that would pass a filter of so many keys, if an exact set passed `exact_share`.
     pub(super) fn share_passing(&self, keys: f64, exact_share: f64) -> f64 {
-        let bits_per_key = (size_of::<BloomBlock>() / size_of::<u32>()) as f64;
-        let share = match -(-keys * bits_per_key / (8 * BLOOM_BYTES) as f64).exp_m1() {
+        let bits_per_key = Bloom::BITS_PER_KEY as f64;
+        let share = match -(-keys * bits_per_key / (8 * Bloom::BYTES) as f64).exp_m1() {
             _ if keys <= self.max_exact_keys as f64 => exact_share,
             bits_set if self.excludes || bits_set > MAX_SHARE_OF_BITS_SET => 1.0,
             bits_set => exact_share + (1.0 - exact_share) * bits_set.powf(bits_per_key),
@@ -154,15 +148,11 @@ impl Membership for RuntimeFilter {
         let (rows, rest) = (values.len(), self.rows_of_rest.get());
         self.rows_of_rest.set(rest.saturating_sub(rows));
         let passes: Vec<u8> = match &*self.keys.borrow() {
-            Keys::Exact(set) if self.is_complete.get() && rest == 0 => {
-                hashes(values)?.iter().map(|hash| u8::from(set.contains(hash) != self.excludes)).collect()
-            }
-            Keys::Bloom(bloom) if self.is_complete.get() && rest == 0 => {
-                hashes(values)?.iter().map(|&hash| u8::from(has_bits(bloom, hash))).collect()
-            }
+            Keys::Exact(set) if self.is_complete.get() && rest == 0 => set.test(&words_of(values)?, self.excludes),
+            Keys::Bloom(bloom) if self.is_complete.get() && rest == 0 => bloom.test(&words_of(values)?),
             _ => return Ok(Column::of_numbers(DataType::UINT8, vec![1u8; rows])),
         };
-        let passing = passes.iter().map(|&passes| u64::from(passes)).sum::<u64>();
+        let passing = count_passing(&passes);
         if let Some([tested, found]) = self.verdicts.get() {
             self.verdicts.set(Some([tested + rows as u64, found + passing]));
             return Ok(Column::of_numbers(DataType::UINT8, vec![1u8; rows]));
@@ -182,33 +172,18 @@ impl Membership for RuntimeFilter {
         let members = members.as_ref().filter(|members| self.is_complete.get() && !members.is_empty())?;
         let all = Column::concat(&members.iter().collect::<Vec<_>>()).ok()?;
         Some(match &*self.keys.borrow() {
-            Keys::Exact(set) if set.len() <= self.max_exact_keys => Members::Only(vec![all]),
+            Keys::Exact(set) if set.keys() <= self.max_exact_keys => Members::Only(vec![all]),
             _ => Members::Between(extremes(&all, std::iter::once(0..all.len())).ok()?),
         })
     }
 }
 
-fn hashes(keys: &Column) -> Result<Vec<u64>> {
+/// Each key itself, or the hash of one that is too long for a word.
+fn words_of(keys: &Column) -> Result<ScalarBuffer<u64>> {
     let keys = keys.retyped(keys.data_type.plain()).with_one_zero();
     if RuntimeFilter::is_exact_for(&keys.data_type) {
-        return Ok(keys.raw_bits().iter().map(|&word| mix(word)).collect());
+        return Ok(keys.raw_bits());
     }
     let bytes = if keys.data_type.layout() == Layout::Bytes { keys } else { row_keys(&[&keys])? };
-    Ok((0..bytes.len()).map(|row| mix(string_hash(bytes.strings().value(row)).into())).collect())
-}
-
-/// The hash's high bits pick the block, and its low bits, five at a time, the bit in each word.
-fn bits_of(hash: u64) -> (usize, BloomBlock) {
-    let block = (hash >> 40) as usize % (BLOOM_BYTES / size_of::<BloomBlock>());
-    (block, std::array::from_fn(|word| 1 << (hash >> (5 * word) & 31)))
-}
-
-fn set_bits(bloom: &mut [BloomBlock], hash: u64) {
-    let (block, bits) = bits_of(hash);
-    bloom[block].iter_mut().zip(bits).for_each(|(word, bit)| *word |= bit);
-}
-
-fn has_bits(bloom: &[BloomBlock], hash: u64) -> bool {
-    let (block, bits) = bits_of(hash);
-    bloom[block].iter().zip(bits).fold(0, |missing, (word, bit)| missing | (bit & !word)) == 0
+    Ok(Column::of_numbers(DataType::Number(Number::UInt32), hashing::of_strings(bytes.strings())).raw_bits())
 }

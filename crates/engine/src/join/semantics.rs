@@ -12,6 +12,9 @@
 use std::ops::Range;
 
 use arrow_array::UInt32Array;
+pub(super) use joinscope_kernels::pairs::Pairs;
+use joinscope_kernels::pairs::Wanted;
+use joinscope_kernels::select::set_rows;
 use joinscope_sql::ast::{JoinKind, Strictness};
 use joinscope_trace::{Event, Side};
 
@@ -20,39 +23,6 @@ use super::output::Output;
 use crate::block::Block;
 use crate::column::Column;
 use crate::error::Result;
-
-/// Row numbers, pair by pair, in the order of the left rows. A number one past a side's last row means filler.
-#[derive(Default)]
-pub(super) struct Pairs {
-    pub left: Vec<u32>,
-    pub right: Vec<u32>,
-}
-
-impl Pairs {
-    pub fn with_capacity(pairs: usize) -> Self {
-        Self { left: Vec::with_capacity(pairs), right: Vec::with_capacity(pairs) }
-    }
-
-    /// Pairs one left row with each of `rights`.
-    #[inline]
-    pub fn extend(&mut self, left: usize, rights: &[u32]) {
-        rights.iter().for_each(|&right| self.push(left as u32, right));
-    }
-
-    pub fn len(&self) -> usize {
-        self.left.len()
-    }
-
-    #[inline]
-    fn push(&mut self, left: u32, right: u32) {
-        self.left.push(left);
-        self.right.push(right);
-    }
-
-    fn iter(&self) -> impl Iterator<Item = (u32, u32)> {
-        self.left.iter().copied().zip(self.right.iter().copied())
-    }
-}
 
 /// Right rows that left rows are being matched with.
 pub(super) struct RightRows<'a> {
@@ -114,13 +84,22 @@ impl<'a> RightRows<'a> {
     /// The output for `candidates`, which are pairs with equal keys. The left rows in `finished` will get no more
     /// candidates, so those of them that have no match by now never will.
     pub fn join(&mut self, left: &mut LeftRows, candidates: Pairs, finished: Range<usize>) -> Result<Block> {
-        let matches = self.passing_residual(&left.block, candidates)?;
+        let mut pairs = self.passing_residual(&left.block, candidates)?;
         let plan = self.join.plan;
-        let pairs = match (plan.kind, plan.strictness) {
-            (JoinKind::Inner | JoinKind::Cross, Strictness::All) => matches,
-            _ => self.select(left, &matches, finished),
+        let wanted = match (plan.strictness, plan.kind) {
+            (Strictness::All, _) => Wanted::All,
+            (Strictness::Anti, _) => Wanted::None,
+            (_, JoinKind::Right) => Wanted::FirstOfRight,
+            (_, JoinKind::Inner) => Wanted::FirstOfBoth,
+            _ => Wanted::FirstOfLeft,
         };
-        self.join.observer.output(&left.block, &self.block, pairs.iter());
+        if !matches!((wanted, plan.kind), (Wanted::All, JoinKind::Inner | JoinKind::Cross)) {
+            pairs.select(wanted, &mut left.matched, &mut self.used);
+        }
+        if plan.keeps_unmatched(Side::Left) {
+            pairs.fill(finished, &left.matched, self.block.rows as u32);
+        }
+        self.join.observer.output(&left.block, &self.block, each(&pairs));
         side_by_side(&self.join.output_columns(Side::Left, &left.block, false)?, &self.outputs, pairs)
     }
 
@@ -129,44 +108,8 @@ impl<'a> RightRows<'a> {
         let read = residual.columns();
         let [left, right] =
             [left, &self.block].map(|block| Block { row_ids: None, ..block.only(|id| read.contains(&id)) });
-        let all = Pairs { left: candidates.left.clone(), right: candidates.right.clone() };
-        let passes = residual.evaluate(&side_by_side(&left, &right, all)?)?.truths();
-        let mut passing = Pairs::default();
-        passes.set_indices().for_each(|index| passing.push(candidates.left[index], candidates.right[index]));
-        Ok(passing)
-    }
-
-    fn select(&mut self, left: &mut LeftRows, matches: &Pairs, finished: Range<usize>) -> Pairs {
-        let plan = self.join.plan;
-        let filler = self.block.rows as u32;
-        let mut to_fill = if plan.keeps_unmatched(Side::Left) { finished } else { 0..0 }.peekable();
-        let mut output = Pairs::default();
-        let mut fill_before = |end: usize, matched: &[bool], output: &mut Pairs| {
-            while let Some(row) = to_fill.next_if(|&row| row < end) {
-                if !matched[row] {
-                    output.push(row as u32, filler);
-                }
-            }
-        };
-        for (l, r) in matches.iter() {
-            fill_before(l as usize, &left.matched, &mut output);
-            let first_for_left = !std::mem::replace(&mut left.matched[l as usize], true);
-            // ANY INNER uses up only the match that it would return.
-            let uses_right = first_for_left || plan.kind != JoinKind::Inner;
-            let first_for_right =
-                uses_right && self.used.get_mut(r as usize).is_none_or(|used| !std::mem::replace(used, true));
-            let wanted = match (plan.strictness, plan.kind) {
-                (Strictness::All, _) => true,
-                (Strictness::Anti, _) => false,
-                (_, JoinKind::Right) => first_for_right,
-                _ => first_for_left && first_for_right,
-            };
-            if wanted {
-                output.push(l, r);
-            }
-        }
-        fill_before(usize::MAX, &left.matched, &mut output);
-        output
+        let passes = residual.evaluate(&side_by_side(&left, &right, candidates.clone())?)?.truths();
+        Ok(candidates.take(&set_rows(&passes)))
     }
 
     /// For a RIGHT or FULL join: sends those of `rows` that nothing matched.
@@ -186,15 +129,22 @@ impl<'a> RightRows<'a> {
     fn with_filler(&self, rows: &[u32]) -> Result<Block> {
         let no_left = self.join.no_rows(Side::Left);
         let pairs = Pairs { left: vec![0; rows.len()], right: rows.to_vec() };
-        self.join.observer.output(&no_left, &self.block, pairs.iter());
+        self.join.observer.output(&no_left, &self.block, each(&pairs));
         side_by_side(&self.join.output_columns(Side::Left, &no_left, true)?, &self.outputs, pairs)
     }
 }
 
+fn each(pairs: &Pairs) -> impl Iterator<Item = (u32, u32)> {
+    pairs.left.iter().copied().zip(pairs.right.iter().copied())
+}
+
 fn side_by_side(left: &Block, right: &Block, pairs: Pairs) -> Result<Block> {
-    // When each left row has exactly one match, as with a foreign key, its columns pass through untouched.
-    let is_one_each = pairs.len() == left.rows && pairs.left.iter().zip(0..).all(|(&row, index)| row == index);
-    let mut joined = if is_one_each { left.clone() } else { left.take(&UInt32Array::from(pairs.left))? };
+    // When each left row has exactly one match, as with a foreign key, its columns pass through uncopied. A few rows
+    // are copied even so, or they would keep their whole block in memory.
+    let mut joined = match pairs.left_range().filter(|rows| 2 * rows.len() > left.rows) {
+        Some(rows) => left.slice(rows),
+        None => left.take(&UInt32Array::from(pairs.left))?,
+    };
     joined.columns.extend(right.take(&UInt32Array::from(pairs.right))?.columns);
     Ok(joined)
 }

@@ -93,8 +93,6 @@ impl Observer {
     }
 
     /// A listener for the rows of `block`, at the rows zoom.
-    ///
-    /// Loops over rows are generic over their listener. Given [`silent`] they compile to the bare algorithm.
     pub fn rows_of<'a>(&'a self, block: &'a Block) -> Option<impl Fn(usize, RowEvent) + 'a> {
         let (recorder, ids) = (self.at_rows_zoom()?, row_ids(block));
         Some(move |row: usize, event| recorder.record(Event::Row(ids[row], event)))
@@ -108,9 +106,6 @@ impl Observer {
         }
     }
 }
-
-/// The listener of an unobserved run.
-pub(crate) fn silent(_row: usize, _event: RowEvent) {}
 
 pub(crate) fn row_set(block: &Block) -> RowSet {
     RowSet { count: block.rows as u64, ids: row_ids(block).to_vec() }

@@ -2,6 +2,7 @@
 
 use std::collections::VecDeque;
 
+use joinscope_kernels::{hashing, select};
 use joinscope_trace::groups::Source;
 use joinscope_trace::{Owner, RowSet};
 
@@ -16,26 +17,18 @@ use crate::spill::SpillFile;
 pub(super) struct Sorted {
     block: Block,
     /// Where each part starts, and where the last one ends.
-    starts: Vec<usize>,
+    starts: Vec<u32>,
 }
 
 impl Sorted {
     /// Rows of one part keep their order.
     pub fn new(job: &GroupBy, block: &Block, hashes: &[u32]) -> Result<Self> {
-        let mut starts = vec![0; job.parts + 1];
-        hashes.iter().for_each(|&hash| starts[job.part_of(hash) + 1] += 1);
-        (0..job.parts).for_each(|part| starts[part + 1] += starts[part]);
-        let (mut next, mut order) = (starts.clone(), vec![0; block.rows]);
-        for (&hash, row) in hashes.iter().zip(0..) {
-            let place = &mut next[job.part_of(hash)];
-            order[*place] = row;
-            *place += 1;
-        }
+        let (order, starts) = select::rows_by_bin(&hashing::shares(hashes, job.parts), job.parts);
         Ok(Self { block: block.take(&order.into())?, starts })
     }
 
     fn gather(all: &[Self], part: usize) -> Result<Option<Block>> {
-        let ranges = all.iter().map(|each| (each, each.starts[part]..each.starts[part + 1]));
+        let ranges = all.iter().map(|each| (each, each.starts[part] as usize..each.starts[part + 1] as usize));
         let slices: Vec<_> =
             ranges.filter(|(_, rows)| !rows.is_empty()).map(|(each, rows)| each.block.slice(rows)).collect();
         (!slices.is_empty()).then(|| Block::concat(&slices)).transpose()

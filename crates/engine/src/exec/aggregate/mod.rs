@@ -17,6 +17,7 @@ mod weight;
 use std::rc::Rc;
 
 use futures::TryStreamExt;
+use joinscope_kernels::hashing;
 use joinscope_trace::{Limit, LimitEffect, LimitScope, Phase};
 
 use self::batch::Batches;
@@ -127,7 +128,7 @@ impl<'a> GroupBy<'a> {
     }
 
     fn part_of(&self, hash: u32) -> usize {
-        ((u64::from(hash) * self.parts as u64) >> 32) as usize
+        hashing::share(hash, self.parts) as usize
     }
 }
 

@@ -1,5 +1,7 @@
 //! Strings put together from others.
 
+use joinscope_kernels::strings::join_each;
+
 use super::Step;
 use crate::column::Column;
 use crate::error::{ErrorCode, Result};
@@ -46,12 +48,8 @@ fn concat(mut args: Arguments) -> Result<Expr> {
         });
         let bytes = bytes.fold(0, usize::saturating_add);
         check_text_size(bytes)?;
-        Column::of_strings(rows, |row, out| {
-            if row == 0 {
-                out.reserve_exact(bytes);
-            }
-            parts.iter().for_each(|(part, stride)| out.extend_from_slice(part.value(row * stride)));
-        })
+        let parts: Vec<_> = columns.iter().map(Column::strings).collect();
+        Ok(Column::of_binary(join_each(&parts, rows).expect("the size was checked")))
     })
 }
 

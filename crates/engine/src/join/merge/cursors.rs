@@ -1,14 +1,8 @@
-//! The merge itself: two cursors over sorted rows. The one at the smaller key moves on, and equal keys are paired.
-//!
-//! ```text
-//! left    1  3  3  7        3 > 2: the right cursor moves on.
-//!            ^              3 = 3: the left row meets every right 3, and the left cursor moves on.
-//! right   2  3  3  9        The right one stays, since the next left row may be a 3 too.
-//!         ^
-//! ```
+//! The merge itself: two cursors walk a sorted left block and sorted right rows, and their matches go out.
 
 use std::cmp::Ordering;
 
+use joinscope_kernels::merge::{Cursors, Keys, Met};
 use joinscope_trace::{Comparison, RowEvent, Side};
 
 use super::KeyOrder;
@@ -17,7 +11,7 @@ use crate::error::Result;
 use crate::join::Join;
 use crate::join::asof::AsofSearch;
 use crate::join::output::Output;
-use crate::join::semantics::{LeftRows, Pairs, RightRows};
+use crate::join::semantics::{LeftRows, RightRows};
 use crate::observer::row_ids;
 
 /// A sorted left block, and the cursor in it.
@@ -60,58 +54,41 @@ pub(super) async fn walk(
     let plan = join.plan;
     let (left_rows, right_rows) =
         (plan.keyed(Side::Left, 0, &left.rows.block), plan.keyed(Side::Right, 0, &right.block));
-    let compare = KeyOrder::of_keys(plan, Side::Left).against(
-        &left_rows.block,
-        &KeyOrder::of_keys(plan, Side::Right),
-        &right_rows.block,
-    );
+    let [left_order, right_order] = [Side::Left, Side::Right].map(|side| KeyOrder::of_keys(plan, side));
+    let compare = left_order.against(&left_rows.block, &right_order, &right_rows.block);
+    let words = left_order.words(&left_rows.block).zip(right_order.words(&right_rows.block));
+    let admitted = [left_rows.admitted(), right_rows.admitted()];
     let asof = AsofSearch::new(plan, &left_rows.block, &right_rows.block);
-    let listener = join.observer.rows_of(&left_rows.block);
-    let tell = |row, event| listener.iter().for_each(|listener| listener(row, event));
-    let tell_compared = |row, right: usize, outcome| {
-        row_ids(&right_rows.block)
-            .get(right)
-            .into_iter()
-            .for_each(|&right| tell(row, RowEvent::Compared { right, outcome }));
+    let nearest = asof.as_ref().map(|asof| |row, rights: &[u32]| asof.nearest(row, rights));
+    let listener = join.observer.rows_of(&left_rows.block).map(|tell| {
+        let (left_rows, right_ids) = (&left_rows, row_ids(&right_rows.block));
+        move |row, met| match met {
+            Met::Nothing => _ = left_rows.admits(row, &tell),
+            Met::Row { right, order, equal_rows } => {
+                let outcome = match order {
+                    Ordering::Less => Comparison::Less,
+                    Ordering::Equal => Comparison::Equal { rows: equal_rows as u32 },
+                    Ordering::Greater => Comparison::Greater,
+                };
+                right_ids.get(right).into_iter().for_each(|&right| tell(row, RowEvent::Compared { right, outcome }));
+            }
+        }
+    });
+    let mut cursors = Cursors {
+        keys: words.as_ref().map_or(Keys::Any(&*compare), |(left, right)| Keys::Words(left, right)),
+        at: [left.at, *right_at],
+        rows: [left_rows.block.rows, right_rows.block.rows],
+        admitted: admitted.each_ref().map(Option::as_ref),
+        picker: nearest.as_ref().map(|nearest| nearest as _),
+        listener: listener.as_ref().map(|listener| listener as _),
+        run: Default::default(),
     };
 
-    // Where the last run of equal right keys began and ended, and those of its rows that can match.
-    let (mut run, mut eligible) = (usize::MAX..usize::MAX, Vec::new());
     let mut output_rows = 0;
-    while !left.is_done() && *right_at < right.block.rows {
-        let (start, mut pairs, mut comparisons) = (left.at, Pairs::default(), 0);
-        while !left.is_done() && *right_at < right.block.rows && pairs.len() < output.block_rows() {
-            let (l, r) = (left.at, *right_at);
-            if !left_rows.admits(l, tell) {
-                left.at += 1;
-                continue;
-            }
-            comparisons += 1;
-            match compare(l, r) {
-                Ordering::Greater => {
-                    tell_compared(l, r, Comparison::Greater);
-                    *right_at += 1;
-                    continue;
-                }
-                Ordering::Less => tell_compared(l, r, Comparison::Less),
-                Ordering::Equal => {
-                    if run.start != r {
-                        run = r..(r + 1..right.block.rows)
-                            .find(|&next| compare(l, next).is_ne())
-                            .unwrap_or(right.block.rows);
-                        eligible.clear();
-                        eligible
-                            .extend(run.clone().filter(|&row| right_rows.skips(row).is_none()).map(|row| row as u32));
-                    }
-                    tell_compared(l, r, Comparison::Equal { rows: run.len() as u32 });
-                    match &asof {
-                        Some(asof) => pairs.extend(l, asof.nearest(l, &eligible).as_slice()),
-                        None => pairs.extend(l, &eligible),
-                    }
-                }
-            }
-            left.at += 1;
-        }
+    while !cursors.is_done() {
+        let start = left.at;
+        let (pairs, comparisons) = cursors.advance(output.block_rows());
+        [left.at, *right_at] = cursors.at;
         join.observer.count(|stats| stats.comparisons += comparisons);
         let settled = if passed == Passed::Settles { start..left.at } else { 0..0 };
         output_rows += output.send(right.join(&mut left.rows, pairs, settled)?).await?;

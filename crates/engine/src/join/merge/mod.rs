@@ -7,8 +7,10 @@ mod right_blocks;
 mod runs;
 mod sort;
 
+use std::borrow::Cow;
 use std::cmp::Ordering;
 
+use joinscope_kernels::sort::is_ascending;
 use joinscope_trace::{KeyRange, Side};
 
 use crate::block::{Block, ColumnId};
@@ -37,7 +39,13 @@ impl KeyOrder {
     fn sort(&self, block: &Block) -> Result<Block> {
         let order =
             sorted_order(&self.0.iter().map(|&id| SortKey::ascending(block.column(id).clone())).collect::<Vec<_>>());
-        if order.values().is_sorted() { Ok(block.clone()) } else { block.take(&order) }
+        if is_ascending(order.values()) { Ok(block.clone()) } else { block.take(&order) }
+    }
+
+    /// The keys of `block` as words that are in their order, if they are one integer.
+    fn words<'b>(&self, block: &'b Block) -> Option<Cow<'b, [u64]>> {
+        let [only] = self.0[..] else { return None };
+        block.column(only).ordered_words(false)
     }
 
     /// Orders a row of `block` against a row of `other_block`, whose keys are `other`.

@@ -1,107 +1,65 @@
-//! Putting rows in a join table.
+//! Putting rows in a join table, and counting the memory that they take.
 
+use joinscope_kernels::table::Inserted;
 use joinscope_trace::{Event, LaneEvent, Owner, RowEvent, Side};
 
-use super::cells::Key;
-use super::keys::{KeyValues, Keys};
-use super::{JoinTable, Keep, KeyShape, Partitioning, WARM_ROWS, part_of};
+use super::spec::grown;
+use super::{JoinTable, Keep, Partitioning};
 use crate::error::Result;
 use crate::join::keyed::KeyedRows;
-use crate::observer::silent;
 
 impl JoinTable {
     /// Adds the rows of one block, numbered from `first_row`.
     pub fn insert(&mut self, rows: &KeyedRows, first_row: usize) -> Result<()> {
-        match self.observer.clone().rows_of(&rows.block) {
-            Some(listener) => self.insert_telling(rows, first_row, listener)?,
-            None => self.insert_telling(rows, first_row, silent)?,
+        let (keys, observer) = (self.keys_of(rows)?, self.observer.clone());
+        if !keys.routes.is_empty() {
+            let lanes = || self.partitioning.row_sets(&keys.routes, &rows.block);
+            observer.event(|| Event::Lanes(LaneEvent::Scattered { side: Side::Right, lanes: lanes() }));
+        }
+        // The arenas of a two-level table belong to threads, which take the blocks in turn.
+        let lane = matches!(self.partitioning, Partitioning::TwoLevel { .. }).then_some(self.blocks_inserted);
+        let (listener, mut next) = (observer.rows_of(&rows.block), 0);
+        while next < keys.hashes.len() {
+            // The rows zoom gives the same code one row at a time.
+            let end = if listener.is_some() { next + 1 } else { keys.hashes.len() };
+            let Some(Inserted { row, cell, is_new_key, chunk_bytes }) =
+                self.table.insert(&keys, next..end, first_row, lane)
+            else {
+                listener.iter().for_each(|tell| _ = rows.admits(next, tell));
+                next = end;
+                continue;
+            };
+            let slot = listener.as_ref().map(|tell| self.tell_path(&keys, row, cell, tell));
+            self.arena_memory.add(chunk_bytes)?;
+            if let Some((tell, slot)) = listener.as_ref().zip(slot) {
+                let outcome = match self.table.design.keep {
+                    _ if is_new_key => RowEvent::KeyAdded,
+                    Keep::All | Keep::Sorted => RowEvent::Listed,
+                    Keep::Last => RowEvent::Replaced,
+                    Keep::First | Keep::KeyOnly => RowEvent::Ignored,
+                };
+                tell(row, outcome(slot));
+            }
+            if self.table.parts[keys.part(row)].is_too_full() {
+                self.grow(keys.part(row))?;
+            }
+            next = row + 1;
         }
         self.blocks_inserted += 1;
         self.after_block();
         Ok(())
     }
 
-    fn insert_telling(&mut self, rows: &KeyedRows, first_row: usize, tell: impl Fn(usize, RowEvent)) -> Result<()> {
-        let Keys { hashes, values } = self.shape.encode(&rows.keys)?;
-        let routes = self.partitioning.route(&rows.keys, &hashes)?;
-        if !routes.is_empty() {
-            self.observer.event(|| {
-                Event::Lanes(LaneEvent::Scattered {
-                    side: Side::Right,
-                    lanes: self.partitioning.row_sets(&routes, &rows.block),
-                })
-            });
-        }
-        for row in 0..hashes.len() {
-            if row % WARM_ROWS == 0 {
-                self.warm(row, &hashes, &routes);
-            }
-            if !rows.admits(row, &tell) {
-                continue;
-            }
-            let place = Place { part: part_of(&routes, row, &tell), hash: hashes[row], row: (first_row + row) as u32 };
-            match &values {
-                KeyValues::Words(words) => self.insert_one(words[row], place, |event| tell(row, event))?,
-                KeyValues::Bytes(bytes) => self.insert_one(bytes.value(row), place, |event| tell(row, event))?,
-            }
-        }
-        Ok(())
-    }
-
-    #[inline]
-    fn insert_one(&mut self, key: impl Key, Place { part, hash, row }: Place, tell: impl Fn(RowEvent)) -> Result<()> {
-        let cells = &mut self.parts[part];
-        let index = cells.seek(key, hash, &tell);
-        let slot = cells.slot(index);
-        let entry = cells.entry_mut(index);
-        // The arenas of a two-level table belong to threads, which take the blocks in turn.
-        let lane = if matches!(self.partitioning, Partitioning::TwoLevel { .. }) { self.blocks_inserted } else { part };
-        let arena = &mut self.arenas[lane & (self.partitioning.lanes() - 1)];
-        match self.keep {
-            _ if entry.rows == 0 => {
-                if self.shape == KeyShape::String && !key.is_zero() {
-                    arena.allocate(key.length() as u64, 1)?;
-                }
-                cells.claim(index, key, hash, row);
-                tell(RowEvent::KeyAdded(slot));
-                if let Some(size) = cells.next_size() {
-                    self.grow(part, size)?;
-                }
-            }
-            Keep::All | Keep::Sorted => {
-                self.lists.append(entry, row);
-                if let Some(bytes) = self.list_nodes.new_node_bytes(entry.rows).filter(|_| self.keep == Keep::All) {
-                    arena.allocate(bytes, 8)?;
-                }
-                tell(RowEvent::Listed(slot));
-            }
-            Keep::Last => {
-                entry.head = row;
-                tell(RowEvent::Replaced(slot));
-            }
-            Keep::First | Keep::KeyOnly => tell(RowEvent::Ignored(slot)),
-        }
-        Ok(())
-    }
-
     /// Both arrays are alive while the keys move, which is why a join's peak is often a resize.
-    #[cold]
-    fn grow(&mut self, part: usize, size: usize) -> Result<()> {
-        let (old_bytes, new_bytes) = (self.parts[part].size() as u64 * self.cell_bytes, size as u64 * self.cell_bytes);
-        let new_array = self.ledger.reserve(Owner::Cells, new_bytes)?;
+    fn grow(&mut self, part: usize) -> Result<()> {
+        let old_size = self.table.parts[part].size() as u64;
+        let size = grown(old_size, self.partitioning.fast_growth_cells());
+        let new_array = self.ledger.reserve(Owner::Cells, size * self.cell_bytes)?;
         let before = self.begin_resize(part, size);
-        let shape = self.shape;
-        self.parts[part].grow(size, |word| shape.hash_word(word));
+        self.table.grow(part, size as usize);
         drop(new_array);
-        self.cell_memory.add(new_bytes - old_bytes)?;
+        self.cell_memory.add((size - old_size) * self.cell_bytes)?;
         self.end_resize(part, before);
         Ok(())
     }
-}
-
-/// Where a row is going.
-struct Place {
-    part: usize,
-    hash: u32,
-    row: u32,
 }

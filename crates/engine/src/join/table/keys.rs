@@ -1,13 +1,14 @@
 //! From key columns to what a table compares and hashes. ClickHouse has a table variant for each shape of key.
 
 use arrow_array::BinaryArray;
-use arrow_buffer::{OffsetBuffer, ScalarBuffer, ToByteSlice};
+use arrow_buffer::ScalarBuffer;
+use joinscope_kernels::table::KeyValues;
+use joinscope_kernels::{hashing, select, strings};
 
 use crate::column::{Column, row_keys};
 use crate::error::Result;
-use crate::join::hashing::{CRC_START, crc, crc_words, mix, string_hash};
 use crate::profile::Profile;
-use crate::types::{DataType, Layout, with_native};
+use crate::types::{DataType, Layout};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(in crate::join) enum KeyShape {
@@ -25,17 +26,6 @@ pub(in crate::join) enum KeyShape {
     DictionaryWord,
     /// Anything else. ClickHouse keeps only a 128-bit digest. The key is kept here, and counted as that digest.
     Digest,
-}
-
-pub(in crate::join) struct Keys {
-    pub hashes: Vec<u32>,
-    pub values: KeyValues,
-}
-
-pub(in crate::join) enum KeyValues {
-    Words(ScalarBuffer<u64>),
-    /// The zero key is the empty string.
-    Bytes(BinaryArray),
 }
 
 impl KeyShape {
@@ -68,47 +58,25 @@ impl KeyShape {
         }
     }
 
-    /// The hash of a key that fits in a word.
-    pub fn hash_word(self, word: u64) -> u32 {
-        if self == Self::DictionaryWord { mix(word) as u32 } else { crc(word, CRC_START) }
-    }
-
-    pub fn encode(self, columns: &[Column]) -> Result<Keys> {
+    /// Each row's hash, and its key.
+    pub fn encode(self, columns: &[Column]) -> Result<(Vec<u32>, KeyValues)> {
+        let words = |words: ScalarBuffer<u64>, hash: fn(&[u64]) -> Vec<u32>| (hash(&words), KeyValues::Words(words));
+        let bytes =
+            |bytes: &BinaryArray, hash: fn(&BinaryArray) -> Vec<u32>| (hash(bytes), KeyValues::Bytes(bytes.clone()));
         Ok(match (self, columns) {
-            (Self::Direct { .. }, _) => of_words(columns[0].raw_bits(), |word| word as u32),
+            (Self::Direct { .. }, _) => words(columns[0].raw_bits(), hashing::of_indexes),
             (Self::Word { .. }, [only]) if only.data_type.layout() != Layout::Bytes => {
-                of_words(only.raw_bits(), |word| crc(word, CRC_START))
+                words(only.raw_bits(), hashing::of_words)
             }
-            (Self::Word { .. }, _) => {
-                let words = pack(columns, 8).as_chunks().0.iter().map(|&word| u64::from_le_bytes(word)).collect();
-                of_words(words, |word| crc(word, CRC_START))
+            (Self::Word { .. }, _) => words(select::words_of(&pack(columns, 8)).into(), hashing::of_words),
+            (Self::Packed { bytes: width }, _) => {
+                bytes(&strings::of_packed(pack(columns, width), width), hashing::of_packed)
             }
-            (Self::Packed { bytes }, _) => {
-                let (rows, mut packed) = (columns[0].len(), pack(columns, bytes));
-                let is_zero = |key: &[u8]| key.as_chunks().0.iter().all(|word| *word == [0; 8]);
-                let mut ends = OffsetBuffer::from_repeated_length(bytes, rows);
-                if packed.chunks(bytes).any(is_zero) {
-                    ends = OffsetBuffer::from_lengths(
-                        packed.chunks(bytes).map(|key| if is_zero(key) { 0 } else { bytes }),
-                    );
-                    packed = packed.chunks(bytes).filter(|key| !is_zero(key)).flatten().copied().collect();
-                }
-                of_bytes(&BinaryArray::new(ends, packed.into(), None), crc_words)
-            }
-            (Self::DictionaryWord, _) => of_words(columns[0].raw_bits(), |word| Self::DictionaryWord.hash_word(word)),
-            (Self::String | Self::PackedString, _) => of_bytes(columns[0].strings(), string_hash),
-            (Self::Digest, _) => of_bytes(row_keys(&columns.iter().collect::<Vec<_>>())?.strings(), string_hash),
+            (Self::DictionaryWord, _) => words(columns[0].raw_bits(), hashing::of_dictionary_words),
+            (Self::String | Self::PackedString, _) => bytes(columns[0].strings(), hashing::of_strings),
+            (Self::Digest, _) => bytes(row_keys(&columns.iter().collect::<Vec<_>>())?.strings(), hashing::of_strings),
         })
     }
-}
-
-fn of_words(words: ScalarBuffer<u64>, hash: impl Fn(u64) -> u32) -> Keys {
-    Keys { hashes: words.iter().map(|&word| hash(word)).collect(), values: KeyValues::Words(words) }
-}
-
-fn of_bytes(bytes: &BinaryArray, hash: impl Fn(&[u8]) -> u32) -> Keys {
-    let rows = 0..bytes.offsets().len() - 1;
-    Keys { hashes: rows.map(|row| hash(bytes.value(row))).collect(), values: KeyValues::Bytes(bytes.clone()) }
 }
 
 /// Each row's values side by side in `row_bytes` bytes. Up to 16 bytes, ClickHouse puts the widest first.
@@ -121,14 +89,13 @@ fn pack(columns: &[Column], row_bytes: usize) -> Vec<u8> {
     let mut packed = vec![0; columns[0].1.len() * row_bytes];
     let mut start = 0;
     for (width, column) in columns {
-        let targets = packed.chunks_exact_mut(row_bytes).map(|row| &mut row[start..start + width]);
-        match column.data_type.layout() {
-            Layout::Fixed(number) => with_native!(number, T => {
-                targets.zip(column.values::<T>()).for_each(|(target, value)| target.copy_from_slice(value.to_byte_slice()));
-            }),
-            _ => targets.zip(column.strings()).for_each(|(target, value)| {
-                value.into_iter().for_each(|value| target[..value.len()].copy_from_slice(value))
-            }),
+        if column.data_type.layout() == Layout::Bytes {
+            let values = packed.chunks_exact_mut(row_bytes).zip(column.strings());
+            values.for_each(|(row, value)| {
+                value.into_iter().for_each(|value| row[start..][..value.len()].copy_from_slice(value))
+            });
+        } else {
+            select::pack_into(&mut packed, row_bytes, start, column.value_bytes(), width);
         }
         start += width;
     }

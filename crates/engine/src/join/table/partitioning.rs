@@ -1,11 +1,12 @@
 //! How a join's keys are divided among tables, so that several threads can insert at once.
 
+use joinscope_kernels::{hashing, select};
 use joinscope_trace::RowSet;
 
 use crate::block::Block;
 use crate::column::Column;
 use crate::error::Result;
-use crate::join::hashing::{mix, scatter_hashes};
+use crate::join::hashing::scatter_hashes;
 use crate::observer::row_ids;
 
 /// All counts are powers of two, at most 256.
@@ -47,28 +48,21 @@ impl Partitioning {
     pub fn route(self, keys: &[Column], cell_hashes: &[u32]) -> Result<Vec<u8>> {
         Ok(match self {
             _ if self.tables() == 1 => Vec::new(),
-            Self::TwoLevel { tables, .. } => {
-                cell_hashes.iter().map(|hash| (hash >> (32 - tables.ilog2())) as u8).collect()
-            }
-            _ => scatter_hashes(keys)?.iter().map(|&hash| (mix(hash.into()) as usize % self.tables()) as u8).collect(),
+            Self::TwoLevel { tables, .. } => hashing::parts(cell_hashes, tables),
+            _ => hashing::lanes(&scatter_hashes(keys)?, self.tables()),
         })
     }
 
     /// The row numbers that each lane takes.
     pub fn rows_by_lane(self, routes: &[u8]) -> Vec<Vec<u32>> {
-        let mut lanes = vec![Vec::new(); self.lanes()];
-        routes.iter().zip(0..).for_each(|(&table, row)| lanes[usize::from(table) & (self.lanes() - 1)].push(row));
-        lanes
+        let (order, starts) = select::rows_by_bin(&hashing::lanes_of(routes, self.lanes()), self.lanes());
+        starts.windows(2).map(|ends| order[ends[0] as usize..ends[1] as usize].to_vec()).collect()
     }
 
     /// The same, as an observer wants it.
     pub(super) fn row_sets(self, routes: &[u8], block: &Block) -> Vec<RowSet> {
-        let (mut lanes, ids) = (vec![RowSet::default(); self.lanes()], row_ids(block));
-        for (row, &table) in routes.iter().enumerate() {
-            let lane = &mut lanes[usize::from(table) & (self.lanes() - 1)];
-            lane.count += 1;
-            lane.ids.extend(ids.get(row));
-        }
-        lanes
+        let ids = row_ids(block);
+        let ids_of = |rows: &[u32]| rows.iter().map_while(|&row| ids.get(row as usize)).copied().collect();
+        self.rows_by_lane(routes).iter().map(|rows| RowSet { count: rows.len() as u64, ids: ids_of(rows) }).collect()
     }
 }

@@ -4,23 +4,11 @@ use std::rc::Rc;
 
 use joinscope_trace::Addressing;
 
-use super::cells::grown;
-use super::{KeyShape, Partitioning};
+use super::{Keep, KeyShape, Partitioning};
 use crate::ledger::Ledger;
 use crate::observer::Observer;
 use crate::profile::Profile;
 use crate::settings::Settings;
-
-/// Which rows of a key the join can need.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(in crate::join) enum Keep {
-    All,
-    /// All, in an array of their own for an ASOF join to search.
-    Sorted,
-    First,
-    Last,
-    KeyOnly,
-}
 
 pub(in crate::join) struct TableSpec<'a> {
     pub shape: KeyShape,
@@ -60,6 +48,11 @@ impl TableSpec<'_> {
             matches!((self.shape, self.partitioning), (KeyShape::Direct { .. }, Partitioning::TwoLevel { .. }));
         if is_shared_array && self.keep != Keep::KeyOnly { bytes.next_multiple_of(8) } else { bytes }
     }
+}
+
+/// The size that comes after `cells`. Below `fast_growth_cells` a table grows fourfold; from there on, twofold.
+pub(super) fn grown(cells: u64, fast_growth_cells: usize) -> u64 {
+    cells * if cells < fast_growth_cells as u64 { 4 } else { 2 }
 }
 
 /// A cell is a C++ struct of the key and its rows.

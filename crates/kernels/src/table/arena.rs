@@ -1,8 +1,5 @@
 //! The bytes of ClickHouse's arena, which holds list nodes and string keys. Whole chunks count, used or not.
 
-use crate::error::Result;
-use crate::ledger::Reservation;
-
 /// Kept free at the end of each chunk, for reads that overshoot.
 const CHUNK_PADDING_BYTES: u64 = 63;
 /// Chunks double up to this size.
@@ -12,7 +9,6 @@ pub(super) struct Arena {
     first_chunk_bytes: u64,
     chunk_bytes: u64,
     used_bytes: u64,
-    memory: Reservation,
 }
 
 fn next_chunk(chunk_bytes: u64, first_chunk_bytes: u64) -> u64 {
@@ -20,7 +16,7 @@ fn next_chunk(chunk_bytes: u64, first_chunk_bytes: u64) -> u64 {
 }
 
 /// The chunks of an arena once small allocations have `used` so much of them.
-pub(crate) fn arena_bytes(first_chunk_bytes: u64, used: u64) -> u64 {
+pub fn arena_bytes(first_chunk_bytes: u64, used: u64) -> u64 {
     let (mut total, mut chunk) = (0, 0);
     while total < used && chunk < MAX_CHUNK_BYTES {
         chunk = next_chunk(chunk, first_chunk_bytes);
@@ -30,20 +26,21 @@ pub(crate) fn arena_bytes(first_chunk_bytes: u64, used: u64) -> u64 {
 }
 
 impl Arena {
-    pub fn new(first_chunk_bytes: u64, memory: Reservation) -> Self {
-        Self { first_chunk_bytes: first_chunk_bytes.min(MAX_CHUNK_BYTES), chunk_bytes: 0, used_bytes: 0, memory }
+    pub fn new(first_chunk_bytes: u64) -> Self {
+        Self { first_chunk_bytes: first_chunk_bytes.min(MAX_CHUNK_BYTES), chunk_bytes: 0, used_bytes: 0 }
     }
 
+    /// Returns the bytes of the new chunk that this takes, or 0. `align` is a power of two.
     #[inline]
-    pub fn allocate(&mut self, bytes: u64, align: u64) -> Result<()> {
-        let end = self.used_bytes.next_multiple_of(align) + bytes;
+    pub fn allocate(&mut self, bytes: u64, align: u64) -> u64 {
+        let end = ((self.used_bytes + align - 1) & !(align - 1)) + bytes;
         if end + CHUNK_PADDING_BYTES <= self.chunk_bytes {
             self.used_bytes = end;
-            return Ok(());
+            return 0;
         }
         let usual = next_chunk(self.chunk_bytes, self.first_chunk_bytes);
         self.chunk_bytes = usual.max(bytes + CHUNK_PADDING_BYTES).next_multiple_of(self.first_chunk_bytes);
         self.used_bytes = bytes;
-        self.memory.add(self.chunk_bytes)
+        self.chunk_bytes
     }
 }
