@@ -42,7 +42,7 @@ test("a control keeps the reader's place", async ({ playground }) => {
 });
 
 test('real sizes start the table at 256 cells', async ({ page, playground }) => {
-  await page.getByText('Scaled down').click();
+  await page.locator('summary', { hasText: 'Scaled down' }).click();
   await expect(page.getByRole('listitem').getByText('cells, not 256')).toBeVisible();
   await page.getByRole('checkbox', { name: 'Real sizes' }).check();
   await playground.settle();

@@ -125,3 +125,19 @@ test('the keyboard plays, steps and follows', async ({ page, playground }) => {
   await page.keyboard.press('Space');
   await expect(playground.button('Play')).toBeVisible();
 });
+
+test('a crowd of rows is drawn as one, and each of them can still be followed', async ({ page, playground }) => {
+  await playground.set('Parents', 600);
+  await playground.set('Memory limit', '16 KiB');
+  await playground.goToEvent((event) => event.PhaseBegan?.ProbeBucket === 1);
+  const crowd = page.locator('.throng.right path');
+  expect((await crowd.getAttribute('d')).match(/M/g).length).toBeGreaterThan(400);
+  expect(await page.locator('.row').count()).toBeLessThan(200);
+  const [x, y] = await crowd.evaluate((path) => {
+    const corner = path.getPointAtLength(0).matrixTransform(path.getScreenCTM());
+    return [corner.x, corner.y];
+  });
+  await page.mouse.move(Math.floor(x) + 2, Math.floor(y) + 2);
+  await expect(page.locator('.followed-row')).toContainText(/^parent/);
+  await expect(page.locator('.row.followed')).toHaveCount(1);
+});

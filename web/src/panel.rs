@@ -67,7 +67,9 @@ pub fn Panel(
             View::Reads => view! { <ScanStage session /> }.into_any(),
             View::Compare => view! { <CompareView comparing is_bare on_open=show_strategy /> }.into_any(),
             View::Advice => view! { <AdviceView advising=scope.advising is_bare /> }.into_any(),
-            View::Result => view! { <ResultView session on_pick=show_step /> }.into_any(),
+            View::Result => {
+                view! { <ResultView session on_pick=(!is_bare).then(|| Callback::new(show_step)) /> }.into_any()
+            }
         };
         Some(view! { <div class="view" tabindex=is_bare.then_some(0)>{content}</div> })
     };

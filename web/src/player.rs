@@ -29,7 +29,9 @@ pub struct Player {
     pub is_seen: RwSignal<bool>,
     pub speed: RwSignal<f64>,
     /// How long a row takes to move while the player's own clock stands still.
-    pub paused_move_ms: f64,
+    paused_move_ms: f64,
+    /// Rows jump while the reader scrubs: they would never arrive.
+    is_scrubbing: RwSignal<bool>,
     pub hovered_row: RwSignal<Option<RowId>>,
     /// Stays followed when the pointer leaves it.
     pub pinned_row: RwSignal<Option<RowId>>,
@@ -37,13 +39,19 @@ pub struct Player {
 
 impl Player {
     pub fn new() -> Self {
+        Self::with_move_ms(LONGEST_MOVE_MS)
+    }
+
+    /// For one that another clock moves.
+    pub fn with_move_ms(paused_move_ms: f64) -> Self {
         let player = Self {
             replay: RwSignal::new(None),
             frame: RwSignal::new(None),
             playing: RwSignal::new(false),
             is_seen: RwSignal::new(true),
             speed: RwSignal::new(1.0),
-            paused_move_ms: LONGEST_MOVE_MS,
+            paused_move_ms,
+            is_scrubbing: RwSignal::new(false),
             hovered_row: RwSignal::new(None),
             pinned_row: RwSignal::new(None),
         };
@@ -91,6 +99,11 @@ impl Player {
         self.show(step);
     }
 
+    pub fn scrub(self, step: usize) {
+        self.seek(step);
+        self.is_scrubbing.set(true);
+    }
+
     pub fn seek_by(self, steps: isize) {
         self.seek(self.step().saturating_add_signed(steps));
     }
@@ -117,10 +130,12 @@ impl Player {
 
     /// How long a row may take to move, so that it has arrived before the next step.
     pub fn move_ms(self) -> f64 {
-        self.dwell_ms().map_or(self.paused_move_ms, |dwell_ms| LONGEST_MOVE_MS.min(dwell_ms * 0.8))
+        let paused_ms = if self.is_scrubbing.get() { 0.0 } else { self.paused_move_ms };
+        self.dwell_ms().map_or(paused_ms, |dwell_ms| LONGEST_MOVE_MS.min(dwell_ms * 0.8))
     }
 
     fn show(self, step: usize) {
+        self.is_scrubbing.set(false);
         self.frame.update(|frame| {
             if let Some(frame) = frame {
                 frame.scene = Arc::new(frame.replay.scene(step));

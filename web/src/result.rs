@@ -7,11 +7,15 @@ use leptos::prelude::*;
 use crate::session::Session;
 use crate::stage::side_class;
 
-const FILLER_REMARK: &str = "A row with no partner gets filler for the other side's columns: 0, '' or 1970-01-01, \
-    unless join_use_nulls = 1 makes it NULL. It is in no table, but counts and averages see it.";
+const FILLER_REMARK: &str = "A row with no partner gets filler for the other side's columns: 0, '' or 1970-01-01. \
+    It is in no table, but counts and averages see it, unless join_use_nulls = 1 makes it NULL.";
 
 #[component]
-pub fn ResultView(session: Session, #[prop(into)] on_pick: Callback<usize>) -> impl IntoView {
+pub fn ResultView(
+    session: Session,
+    /// Shows a step. Without it the join's own rows are left out.
+    on_pick: Option<Callback<usize>>,
+) -> impl IntoView {
     let result = move || match session.run.get().as_ref().and_then(|run| run.watched.result.as_ref()) {
         Some(table) if is_explanation(table) => explanation(table).into_any(),
         Some(table) => query_rows(table).into_any(),
@@ -23,7 +27,7 @@ pub fn ResultView(session: Session, #[prop(into)] on_pick: Callback<usize>) -> i
             .replay
             .get()
             .filter(|replay| replay.trace.zoom == Zoom::Rows && replay.trace.grouping.is_none())?;
-        Some(join_rows(&replay, on_pick))
+        Some(join_rows(&replay, on_pick?))
     };
     view! { <div class="results">{result}{output}</div> }
 }

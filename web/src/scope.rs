@@ -64,6 +64,7 @@ impl Scope {
                 Ok(watch) => watch,
                 Err(fault) => return self.refuse(fault),
             };
+            figure.comparing.arrange(&mut scenario.queries);
             self.comparing.adopt(&figure.comparing, &scenario.queries);
             scenario.queries.retain(|query| query.name != OWN_QUERY);
             self.session.open_figure(dataset.unwrap_or(DATASETS.len() - 1), scenario, watch, figure.start);

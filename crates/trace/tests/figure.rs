@@ -73,6 +73,13 @@ fn a_figure_names_only_what_its_script_has() {
 }
 
 #[test]
+fn queries_are_compared_in_the_order_in_which_they_are_named() {
+    let mut queries = ["a", "b", "c", "d"].map(query);
+    Figure::parse(&attributes(&[("queries", "d a c")])).unwrap().comparing.arrange(&mut queries);
+    assert_eq!(queries, ["d", "b", "a", "c"].map(query));
+}
+
+#[test]
 fn a_link_that_cannot_be_opened_says_why() {
     let link = Source { script: "SELECT 1".to_owned(), ..Source::default() }.to_link().unwrap();
     assert!((0..link.len()).all(|end| Source::from_link(&link[..end]).is_err_and(|why| why.contains("damaged"))));

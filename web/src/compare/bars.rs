@@ -1,5 +1,7 @@
 //! A row for each strategy, with bars for its memory and its time.
 
+use std::collections::BTreeMap;
+
 use joinscope_trace::compare::{Comparison, Cost, Entry};
 use joinscope_trace::estimate::Figure;
 use joinscope_trace::protocol::Watch;
@@ -22,9 +24,19 @@ pub fn bars(comparison: &Comparison, on_open: Callback<Watch>) -> impl IntoView 
     let scale = Scale { bytes: bytes.max(limit_bytes.unwrap_or(0) as f64), ms, limit_bytes };
     let limit =
         limit_bytes.map(|limit| view! { <small class="limit">{format!("┆ limit {}", units::bytes(limit))}</small> });
-    let mut caveats: Vec<_> = entries.iter().flat_map(|entry| entry.caveats.clone()).collect();
-    caveats.sort();
-    caveats.dedup();
+    let mut caveats = BTreeMap::<&str, Vec<&str>>::new();
+    for (entry, caveat) in entries.iter().flat_map(|entry| entry.caveats.iter().map(move |caveat| (entry, caveat))) {
+        caveats.entry(caveat).or_default().push(&entry.name);
+    }
+    let ran = entries.iter().filter(|entry| !entry.is_refused()).count();
+    let caveats: Vec<_> = caveats
+        .into_iter()
+        .map(
+            |(caveat, names)| {
+                if names.len() < ran { format!("{}: {caveat}", names.join(", ")) } else { caveat.to_owned() }
+            },
+        )
+        .collect();
     view! {
         <table class="bars">
             <thead>

@@ -83,7 +83,7 @@ pub fn Race(comparing: Comparing, comparison: Arc<Comparison>) -> impl IntoView 
 }
 
 fn lane(comparing: Comparing, entry: &Entry, elapsed_ms: f64, clock_ms: Signal<f64>) -> impl IntoView + use<> {
-    let player = Player { paused_move_ms: TICK.as_secs_f64() * 1000.0, ..Player::new() };
+    let player = Player::with_move_ms(TICK.as_secs_f64() * 1000.0);
     comparing.ask(Request::Watch(entry.watch.clone()), move |reply| {
         if let Reply::Watched(watched) = reply {
             player.load(watched.trace.map(Replay::new), true);

@@ -1,6 +1,6 @@
 //! One view, with the controls that the author chose around it.
 
-use joinscope_trace::figure::{Control, Controls, Start, View};
+use joinscope_trace::figure::{Control, Controls, Start, Subject, View};
 use joinscope_trace::protocol::Text;
 use leptos::prelude::*;
 
@@ -36,6 +36,7 @@ pub(super) fn Layout(scope: Scope, asked: RwSignal<Option<Asked>>, has_fixed_hei
             scope.open(source, figure);
         }
     };
+    let is_of_both_versions = move || shown.get() == View::Compare && comparing.subject.get() == Subject::Versions;
     let is_estimate = move || shown.get() == View::Compare && comparing.is_estimated.get();
     view! {
         <div class="figure" tabindex="-1" data-state=move || session.state_word() on:keydown=move |event| press(scope, &event)>
@@ -71,7 +72,7 @@ pub(super) fn Layout(scope: Scope, asked: RwSignal<Option<Asked>>, has_fixed_hei
             <Show when=move || has(Control::Stats)><RunStats session /></Show>
             <footer role="none">
                 <Show when=move || has_strayed() && !has(Control::Views)><button on:click=go_back>"← Back"</button></Show>
-                <span>"ClickHouse "{move || (!has(Control::Version)).then(|| session.watch.read().version.to_string())}</span>
+                <span hidden=is_of_both_versions>"ClickHouse "{move || (!has(Control::Version)).then(|| session.watch.read().version.to_string())}</span>
                 <Show when=move || has(Control::Version)><VersionChoice session /></Show>
                 <Show when=move || !is_estimate()><ScaleNote session /></Show>
                 <Show when=move || has(Control::Link)><PlaygroundLink scope /></Show>

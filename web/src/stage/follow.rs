@@ -1,7 +1,7 @@
 //! Following one row everywhere it appears.
 
 use joinscope_trace::groups::Spot;
-use joinscope_trace::{Place, RowId, Scene, Slot};
+use joinscope_trace::{Place, Replay, RowId, Scene, Slot};
 use leptos::ev::KeyboardEvent;
 use leptos::prelude::*;
 
@@ -9,11 +9,9 @@ use super::side_class;
 use crate::player::Player;
 
 /// The class for a shape that stands for `rows`: the followed row itself, or another with its key.
-pub fn class(player: Player, rows: [Option<RowId>; 2]) -> &'static str {
-    let Some((row, followed)) = rows[0].or(rows[1]).and_then(|row| Some((row, player.followed_row()?))) else {
-        return "";
-    };
-    let key = |row: RowId| Some(player.replay.get()?.trace.rows.get(row as usize)?.key.clone());
+pub fn class(replay: &Replay, followed: Option<RowId>, rows: [Option<RowId>; 2]) -> &'static str {
+    let Some((row, followed)) = rows[0].or(rows[1]).zip(followed) else { return "" };
+    let key = |row: RowId| replay.trace.rows.get(row as usize).map(|row| &row.key);
     match () {
         () if rows.contains(&Some(followed)) => "followed",
         () if key(row) == key(followed) => "same-key",

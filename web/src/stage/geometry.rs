@@ -19,6 +19,10 @@ impl Rect {
         self.x + self.width
     }
 
+    pub fn contains(self, x: f64, y: f64) -> bool {
+        (self.x..self.right()).contains(&x) && (self.y..self.bottom()).contains(&y)
+    }
+
     pub fn bottom(self) -> f64 {
         self.y + self.height
     }

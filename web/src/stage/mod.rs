@@ -7,6 +7,7 @@
 //! has its one input at the top.
 
 mod canvas;
+mod elements;
 mod floor;
 mod follow;
 mod frames;

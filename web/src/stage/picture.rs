@@ -100,6 +100,10 @@ impl Shape {
         Self { rect, classes, content, rows: [Some(row), None] }
     }
 
+    pub fn is_dot(&self) -> bool {
+        self.classes.contains(&"dot")
+    }
+
     pub fn class(&mut self, class: &'static str) -> &mut Self {
         self.classes.push(class);
         self

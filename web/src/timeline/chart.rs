@@ -18,7 +18,7 @@ pub fn Chart(player: Player) -> impl IntoView {
         if let (Some(node), Some(plot), 1) = (node.get(), plot.get(), event.buttons()) {
             // Without the capture, a drag would end at the chart's edge.
             let _ = node.set_pointer_capture(event.pointer_id());
-            player.seek(plot.step_at(f64::from(event.client_x()) - node.get_bounding_client_rect().left()));
+            player.scrub(plot.step_at(f64::from(event.client_x()) - node.get_bounding_client_rect().left()));
         }
     };
     let drag = move |event: PointerEvent| {

@@ -11,6 +11,9 @@ impl Comparison {
     pub fn headline(&self) -> String {
         let (all, finished) = (self.entries.len(), self.entries.iter().filter(|entry| entry.failure.is_none()).count());
         let others: Vec<_> = self.entries.iter().filter(|entry| self.has_other_rows(entry)).collect();
+        if let ([first, second], 1) = (&self.entries[..], others.len()) {
+            return format!("The results differ: {} do not return the same rows", names(&[first, second]));
+        }
         if !others.is_empty() {
             let verb = if others.len() == 1 { "returns" } else { "return" };
             return format!("The results differ: {} {verb} other rows than the rest", names(&others));
@@ -33,6 +36,7 @@ impl Comparison {
         let over = self.entries.iter().filter_map(Entry::finished).filter(|cost| cost.peak_bytes.value > bytes as f64);
         match (over.count(), units::bytes(bytes)) {
             (0, limit) => format!(" under a limit of {limit}"),
+            (_, limit) if self.entries.len() == 1 => format!(", with a peak above the limit of {limit}"),
             (1, limit) => format!(" (1 peaks above the limit of {limit})"),
             (count, limit) => format!(" ({count} peak above the limit of {limit})"),
         }

@@ -126,8 +126,20 @@ impl Comparing {
         self.queries.as_ref().is_none_or(|names| names.contains(&query.name))
     }
 
+    /// Puts the queries that it names in its own order. The others keep their places.
+    pub fn arrange(&self, queries: &mut [NamedQuery]) {
+        let mut places: Vec<_> = (0..queries.len()).filter(|&place| self.includes(&queries[place])).collect();
+        for name in self.queries.iter().flatten() {
+            if let Some(&found) = places.iter().find(|&&place| queries[place].name == *name) {
+                queries.swap(places.remove(0), found);
+            }
+        }
+    }
+
     pub fn request(&self, watch: Watch, scenario: &Scenario) -> Compare {
-        let queries = scenario.queries.iter().filter(|query| self.includes(query)).cloned();
+        let mut queries = scenario.queries.clone();
+        self.arrange(&mut queries);
+        let queries = queries.into_iter().filter(|query| self.includes(query));
         Compare { watch, contest: self.subject.contest(queries), scale: self.scale }
     }
 }

@@ -37,7 +37,7 @@ impl GroupStage<'_> {
         let has_limit = replay.trace.join.limits.iter().any(|limit| limit.effect == LimitEffect::Spill);
         match (counters.groups.files, replay.outline.totals.groups.files) {
             (_, 0) if has_limit => "unused in this run".to_owned(),
-            (_, 0) => "unused: set a memory limit to see a spill".to_owned(),
+            (_, 0) => "unused, as no limit makes it spill".to_owned(),
             (0, _) => "nothing written yet".to_owned(),
             (files, _) => format!(
                 "{} · {} written · {} to read back",
