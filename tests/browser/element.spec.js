@@ -45,6 +45,8 @@ test('each mistake is named in the figure, and mending it brings the figure back
     ['settings', 'max_thread=1', 'max_thread'],
     ['scenario', 'nope', 'nope.sql. The server answered 404'],
     ['link', 'v1.AAAA', 'damaged'],
+    ['theme', 'drak', 'light, dark'],
+    ['height', '50%', 'pixels'],
   ]) {
     await host.set({ [name]: value });
     await expect(host.figure).toHaveAttribute('state', 'error');
@@ -56,6 +58,28 @@ test('each mistake is named in the figure, and mending it brings the figure back
   await page.locator('join-scope > pre').evaluate((pre) => (pre.textContent = 'SELECT * FROM missing'));
   await expect(host.figure).toHaveAttribute('state', 'error');
   expect((await host.heard('error')).at(-1).error).toBe('UNKNOWN_TABLE');
+});
+
+test('SQL that the browser took for markup is refused, as what is left of it could give other rows', async ({ host }) => {
+  for (const [inside, message] of [
+    [`><pre>${TINY} WHERE a.k<b.k</pre></join-scope>`, '&lt;'],
+    ['><pre>SELECT 1 AS b WHERE 0<b AND 2>b</pre></join-scope>', '&lt;'],
+    ['scenario="families" /><p>The next paragraph</p>', 'closing'],
+  ]) {
+    await host.open(`<join-scope ${inside}`);
+    await expect(host.figure).toHaveAttribute('state', 'error');
+    expect((await host.heard('error'))[0].message).toContain(message);
+  }
+});
+
+test('a figure fills a parent that shrinks to fit, and keeps its place when it is moved', async ({ page, host }) => {
+  await host.open(`<div style="display: grid; place-items: center; width: 700px"><div><join-scope ${SPILLING} step="7"></join-scope></div></div>`);
+  await host.ready();
+  expect((await host.figure.boundingBox()).width).toBe(700);
+  await page.getByRole('button', { name: 'Step forward' }).click();
+  await host.figure.evaluate((figure) => document.body.append(figure));
+  await page.getByRole('button', { name: 'Step forward' }).click();
+  await expect(page.locator('.transport')).toContainText('step 9 of');
 });
 
 for (const file of ['joinscope-engine.wasm', 'joinscope-page.wasm', 'joinscope-page.js', 'joinscope-worker.js', 'joinscope.css']) {

@@ -130,7 +130,7 @@ test('a crowd of rows is drawn as one, and each of them can still be followed', 
   await playground.set('Parents', 600);
   await playground.set('Memory limit', '16 KiB');
   await playground.goToEvent((event) => event.PhaseBegan?.ProbeBucket === 1);
-  const crowd = page.locator('.throng.right path');
+  const crowd = page.locator('.throng.right path').first();
   expect((await crowd.getAttribute('d')).match(/M/g).length).toBeGreaterThan(400);
   expect(await page.locator('.row').count()).toBeLessThan(200);
   const [x, y] = await crowd.evaluate((path) => {

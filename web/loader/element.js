@@ -1,17 +1,17 @@
 // <join-scope>: reserves its room, and hands its attributes and SQL to the page's wasm once it nears the viewport.
+import { ATTRIBUTES, checkOwnAttributes } from './attributes.js';
 import { loadEngine } from './engine.js';
 import { once, read } from './files.js';
 import frameStyles from './frame.css';
 import { reservedHeight } from './height.js';
 import { loadPage } from './page.js';
-import { inlineBlocks, namedFile } from './sql.js';
+import { checkMarkup, inlineBlocks, namedFile } from './sql.js';
 
-const ATTRIBUTES = `scenario src link query params settings clickhouse algorithm memory threads sizes watch view tab step
-  autoplay speed compare queries look axis rows limit controls`.split(/\s+/);
 const NEAR = { rootMargin: '600px' };
 const IN_SIGHT = { rootMargin: '-10% 0px' };
 /** From 0 to 100. Text that is lighter than this lies on a dark page. */
 const LIGHT_TEXT = 60;
+const DARK_GROUND = 50;
 
 /** @param {string} text */
 function sheetOf(text) {
@@ -37,7 +37,7 @@ export function defineElement() {
   const frameSheet = sheetOf(frameStyles);
 
   class JoinScope extends HTMLElement {
-    static observedAttributes = [...ATTRIBUTES, 'height', 'theme'];
+    static observedAttributes = ATTRIBUTES;
 
     #shadow = this.attachShadow({ mode: 'open' });
     #hostColour = make('span', 'host-colour');
@@ -60,7 +60,7 @@ export function defineElement() {
       const retry = make('button', '', 'Try again');
       this.#message.role = 'status';
       this.#root.append(make('div', 'frame', make('div', 'waiting', this.#message, retry, make('slot', '')), this.#mount));
-      this.#shadow.append(this.#hostColour, this.#root);
+      this.#shadow.append(this.#hostColour, make('div', 'reach'), this.#root);
       this.#shadow.adoptedStyleSheets = [frameSheet];
       retry.onclick = () => this.#update();
       this.#hostColour.ontransitionend = () => this.#followTheme();
@@ -69,6 +69,7 @@ export function defineElement() {
     }
 
     connectedCallback() {
+      if (this.#observers.length) return;
       const near = new IntersectionObserver((entries) => {
         if (!entries.at(-1)?.isIntersecting) return;
         this.#followTheme();
@@ -89,7 +90,10 @@ export function defineElement() {
       this.#update();
     }
 
-    disconnectedCallback() {
+    async disconnectedCallback() {
+      // An element that is only moved is back at once, and keeps the reader's place.
+      await null;
+      if (this.isConnected) return;
       for (const observer of this.#observers.splice(0)) observer.disconnect();
       this.#updates++;
       this.#isNear = false;
@@ -104,12 +108,15 @@ export function defineElement() {
     attributeChangedCallback(name, before, now) {
       if (!this.#observers.length || before === now) return;
       if (name === 'theme') this.#followTheme();
-      else this.#update();
+      this.#update();
     }
 
     #followTheme() {
       const asked = this.getAttribute('theme')?.trim().toLowerCase();
-      const isHostDark = parseFloat(getComputedStyle(this.#hostColour).backgroundColor.replace('lab(', '')) > LIGHT_TEXT;
+      const { backgroundColor: text, borderTopColor: ground } = getComputedStyle(this.#hostColour);
+      const lightness = (/** @type {string} */ lab) => parseFloat(lab.replace('lab(', ''));
+      const hasOwnGround = /^lab\([^/]*$/.test(ground);
+      const isHostDark = hasOwnGround ? lightness(ground) < DARK_GROUND : lightness(text) > LIGHT_TEXT;
       this.#root.style.colorScheme = asked === 'dark' || (asked !== 'light' && isHostDark) ? 'dark' : 'light';
     }
 
@@ -127,6 +134,8 @@ export function defineElement() {
         if (update !== this.#updates) return;
         const blocks = inlineBlocks(this);
         this.#inlineSql = JSON.stringify(blocks);
+        checkMarkup(this);
+        checkOwnAttributes(attributes);
         this.#shadow.adoptedStyleSheets = [styles, frameSheet];
         // The host's listeners may remove the figure, which must not happen while its wasm is running.
         const tell = (/** @type {string} */ type, /** @type {string} */ json) => {

@@ -30,6 +30,25 @@ export function inlineBlocks(figure) {
   }));
 }
 
+/** What follows the name when `a<b AND c>d` or `a<b</pre>` is taken for a tag. */
+const SQL_ATTRIBUTE = /[^\w:@-]|^(and|or|as|then|from|where|inner|left|join|on|group|having|order|limit|settings|union)$/;
+
+/**
+ * The HTML parser drops SQL that looks like a tag, and what is left may run and give other rows.
+ * @param {HTMLElement} figure
+ */
+export function checkMarkup(figure) {
+  for (const element of figure.querySelectorAll('*')) {
+    if (element.closest('button')) continue;
+    if (element instanceof HTMLUnknownElement || element.getAttributeNames().some((name) => SQL_ATTRIBUTE.test(name))) {
+      throw new Error(`The browser took "<${element.localName}" in this figure's SQL for a tag. Write < as &lt; there.`);
+    }
+  }
+  if (figure.querySelector(figure.querySelector('pre') ? 'join-scope, h1, h2, h3' : 'join-scope, h1, h2, h3, p, ul, ol')) {
+    throw new Error('This figure holds more than SQL. It needs a closing </join-scope>, and its SQL belongs in a <pre>.');
+  }
+}
+
 /**
  * @param {Node} node
  * @returns {string}
