@@ -6,12 +6,12 @@ use joinscope_engine::{Error, Host, Outcome, Recording, Watchable, WatchableKind
 use joinscope_trace::protocol::{ResultTable, Text, TextRange, Watch, Watched};
 use joinscope_trace::{JoinStats, Zoom};
 
-use crate::Workbench;
 use crate::literal::literal;
 use crate::nearby_join::nearby_join;
 use crate::problem::problem;
 use crate::result_table::{FirstRows, rows_written};
 use crate::subject::{ROWS_ZOOM_INPUT_ROWS, Subject, TIMING_BUDGET_MS};
+use crate::{Workbench, oversize};
 
 /// A hot key or a nested loop can make a million pairs of a few rows.
 const ROWS_ZOOM_PAIRS: u64 = 20_000;
@@ -19,8 +19,12 @@ const ROWS_ZOOM_PAIRS: u64 = 20_000;
 impl Workbench {
     /// `announce` hears what is about to take time.
     pub async fn watch(&self, request: &Watch, host: Rc<dyn Host>, announce: &dyn Fn(String)) -> Watched {
-        let mut subject = match self.subject(request, host, announce).await {
+        let mut subject = match self.subject(request, host.clone(), announce).await {
             Ok(Some(subject)) => subject,
+            Err(problem) if problem.text == Text::Setup => {
+                let too_large = oversize::refusal(request, &host).await.map(|(_, offer)| offer);
+                return Watched { problem: Some(problem), too_large, ..Watched::default() };
+            }
             nothing => return Watched { problem: nothing.err(), ..Watched::default() },
         };
         announce("Timing the query".to_owned());

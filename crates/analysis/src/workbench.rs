@@ -9,7 +9,7 @@ use joinscope_sql::{Script, ScriptStatement};
 use joinscope_trace::Version;
 use joinscope_trace::protocol::{Values, Watch};
 
-use crate::Estimator;
+use crate::{Estimator, oversize};
 
 /// Keeps the tables of the last set-up, so that changing only the query or its settings is instant.
 #[derive(Default)]
@@ -33,6 +33,7 @@ impl Workbench {
         let built = self.built.take().filter(|(built, _)| *built == key);
         let session = match built {
             Some((_, session)) => session.with_host(host),
+            None if let Some((error, _)) = oversize::refusal(request, &host).await => return Err(error),
             None => {
                 let mut session = Session::new(request.version, host);
                 let mut overrides = Overrides { params: request.params.clone(), settings: Values::new() };

@@ -6,7 +6,7 @@ use std::rc::Rc;
 
 use futures::future::{AbortHandle, LocalBoxFuture, abortable};
 use futures::lock::Mutex;
-use joinscope_analysis::{Workbench, describe, swap_sides};
+use joinscope_analysis::{Workbench, describe, propose, swap_sides};
 use joinscope_engine::{Overrides, Session};
 use joinscope_sql::Script;
 use joinscope_trace::protocol::{Envelope, Reply, Request};
@@ -53,7 +53,7 @@ impl Server {
             }),
             Request::Export(compare, comparison) => self
                 .spawn(id, async move { Reply::Exported(apart(workbench.export(&compare, &comparison, host)).await) }),
-            Request::Propose(_) => post(id, &Reply::Rejected("This build cannot propose tables".to_owned())),
+            Request::Propose(draft) => post(id, &Reply::Proposed(propose(&draft))),
             Request::Advise(advise) => self.spawn(id, async move {
                 let announce = |activity| host.announce(activity);
                 Reply::Advised(apart(workbench.advise(&advise, host.clone(), &announce)).await)

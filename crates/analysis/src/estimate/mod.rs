@@ -2,7 +2,7 @@
 //! engine.
 
 mod ladder;
-mod sizes;
+pub(crate) mod sizes;
 mod stand_ins;
 mod study;
 mod trial;
@@ -18,8 +18,10 @@ use joinscope_trace::units;
 
 use self::sizes::{MIN_CYCLE, Operand, Role, whole_number};
 use self::stand_ins::StandIns;
+pub(crate) use self::stand_ins::check_size;
 use self::study::Study;
 pub(crate) use self::trial::Trial;
+use crate::scenario::production_sizes;
 
 /// The most rows in a table that an estimate is given for.
 const MAX_TABLE_ROWS: f64 = 1e13;
@@ -67,7 +69,7 @@ impl Estimator {
 
         let mut params = declared_params(&setup);
         params.extend(request.params.clone());
-        let mut found = sizes::sizes(&format!("{setup}\n;{select}"));
+        let mut found = sizes::with_production(&format!("{setup}\n;{select}"), &setup);
         let value_of = |operand: &Operand| match operand {
             Operand::Param(name) => whole_number(params.get(name)?),
             Operand::Literal(value) => Some(*value),
@@ -138,6 +140,20 @@ impl Estimator {
 impl Study<'_> {
     /// Scales the sizes that count rows until the largest table has about `rows`.
     async fn resize(&mut self, rows: f64) -> Result<()> {
+        let (production, declared) = (production_sizes(&self.setup), declared_params(&self.setup));
+        if let Some(largest) = production.iter().map(|(_, full)| *full).max() {
+            // A table that the script did not scale down, such as a list of countries, does not grow with the others.
+            let is_whole = |name: &String, full| declared.get(name).and_then(|it| whole_number(it)) == Some(full);
+            let all_grow = production.iter().all(|(name, full)| is_whole(name, *full));
+            for (name, _, value) in &mut self.sizes {
+                *value = match production.iter().find(|(known, _)| known == name) {
+                    Some(&(_, full)) if is_whole(name, full) && !all_grow => full.min(rows as u64),
+                    Some(&(_, full)) => ((full as f64 * rows / largest as f64).round() as u64).max(1),
+                    None => *value,
+                };
+            }
+            return Ok(());
+        }
         let written = self.sizes.clone();
         let leading = written.iter().filter(|(_, role, _)| *role == Role::Rows).map(|(.., value)| *value).max();
         let leading = leading.filter(|&leading| leading > 0).ok_or_else(|| {
@@ -158,7 +174,7 @@ impl Study<'_> {
     }
 }
 
-fn declared_params(script: &str) -> Values {
+pub(crate) fn declared_params(script: &str) -> Values {
     let sets = Script::parse(script).statements.into_iter().filter_map(|item| match item.statement {
         Ok(Statement::Set(settings)) => Some(settings),
         _ => None,

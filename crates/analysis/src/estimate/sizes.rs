@@ -4,6 +4,8 @@ use std::collections::BTreeSet;
 
 use joinscope_sql::{Span, token_spans};
 
+use crate::scenario::production_sizes;
+
 /// The functions whose arguments are numbers of rows. An array from `range` can become rows too.
 const SOURCES: &[&str] = &["numbers", "numbers_mt", "zeros", "zeros_mt", "generate_series", "generateSeries"];
 /// A smaller literal is left as it is.
@@ -13,7 +15,7 @@ pub(super) const MIN_CYCLE: u64 = 20_000;
 const LITERAL_PREFIX: &str = "joinscope_literal_";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Role {
+pub(crate) enum Role {
     Rows,
     /// It multiplies another size, as children per parent do.
     Factor,
@@ -21,7 +23,7 @@ pub(super) enum Role {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(super) enum Operand {
+pub(crate) enum Operand {
     Param(String),
     Literal(u64),
 }
@@ -56,7 +58,7 @@ impl Operand {
     }
 }
 
-pub(super) fn whole_number(text: &str) -> Option<u64> {
+pub(crate) fn whole_number(text: &str) -> Option<u64> {
     let digits = text.trim().replace('_', "");
     digits.parse().ok().or_else(|| {
         digits
@@ -68,7 +70,7 @@ pub(super) fn whole_number(text: &str) -> Option<u64> {
 }
 
 /// In the order in which they come. One that has several roles takes that of its first use.
-pub(super) fn sizes(text: &str) -> Vec<(Operand, Role)> {
+fn sizes(text: &str) -> Vec<(Operand, Role)> {
     let mut sizes: Vec<(Operand, Role)> = Vec::new();
     let mut uses = uses(text);
     uses.sort_by_key(|each| each.role == Some(Role::Cycle));
@@ -82,9 +84,18 @@ pub(super) fn sizes(text: &str) -> Vec<(Operand, Role)> {
     sizes
 }
 
+/// Those of `text`, and the parameters that `setup` gives a production size, however they are used.
+pub(crate) fn with_production(text: &str, setup: &str) -> Vec<(Operand, Role)> {
+    let named = production_sizes(setup).into_iter().map(|(name, _)| (Operand::Param(name), Role::Rows));
+    let mut all: Vec<_> = named.collect();
+    let others: Vec<_> = sizes(text).into_iter().filter(|(size, _)| all.iter().all(|(it, _)| it != size)).collect();
+    all.extend(others);
+    all
+}
+
 /// Turns the literals that are sizes into parameters. Where a table is filled, a number that equals a size is taken to
 /// be that size, as in `rand() % 1000000` beside `numbers(1000000)`.
-pub(super) fn with_parameters(text: &str, sizes: &[(Operand, Role)]) -> String {
+pub(crate) fn with_parameters(text: &str, sizes: &[(Operand, Role)]) -> String {
     let (mut rewritten, mut copied) = (String::new(), 0);
     for each in uses(text) {
         if let Operand::Literal(value) = each.operand

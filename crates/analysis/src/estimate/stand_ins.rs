@@ -43,7 +43,7 @@ pub(super) fn is_too_large(error: &Error) -> bool {
 }
 
 /// Refuses a statement that is far larger than a sample.
-pub(super) fn check_size(
+pub(crate) fn check_size(
     session: &Session,
     text: &str,
     statement: &joinscope_sql::ScriptStatement,
