@@ -100,16 +100,11 @@ test('the first click in the editor puts the cursor where it lands', async ({ pa
   await expect(playground.query).toContainText('c.parent_id LIMIT 1');
 });
 
-test('typed text survives a change of dataset, and the browser asks before dropping it', async ({ page, playground }) => {
+test('typed text survives a change of dataset', async ({ page, playground }) => {
   await playground.choose('Data', 'Your own script');
   await playground.write('Set-up script', 'CREATE TABLE mine (n UInt8) ENGINE = Memory; SELECT n FROM mine');
   await playground.choose('Data', 'Families, with short keys');
   await playground.choose('Data', 'Your own script');
   await expect(page.getByRole('textbox', { name: 'Set-up script' })).toContainText('CREATE TABLE mine');
   await expect(playground.query).toContainText('SELECT n FROM mine');
-
-  const asked = page.waitForEvent('dialog');
-  await page.close({ runBeforeUnload: true });
-  expect((await asked).type()).toBe('beforeunload');
-  await (await asked).accept();
 });

@@ -15,12 +15,14 @@ mod playground;
 mod prose;
 mod pseudocode;
 mod result;
+mod saved;
 mod scan;
 mod scope;
 mod session;
 mod share;
 mod stage;
 mod status;
+mod tables;
 mod timeline;
 mod worker;
 

@@ -16,10 +16,12 @@ use crate::scan::ScanStage;
 use crate::scope::Scope;
 use crate::stage::Stage;
 use crate::status::{NothingToWatch, StatusOverlay};
+use crate::tables::TablesView;
 
 fn title(view: View) -> String {
     match view {
         View::Setup => "Set-up script".to_owned(),
+        View::Tables => "My tables".to_owned(),
         other => format!("{other:?}"),
     }
 }
@@ -70,6 +72,7 @@ pub fn Panel(
             View::Result => {
                 view! { <ResultView session on_pick=(!is_bare).then(|| Callback::new(show_step)) /> }.into_any()
             }
+            View::Tables => view! { <TablesView scope /> }.into_any(),
         };
         Some(view! { <div class="view" tabindex=is_bare.then_some(0)>{content}</div> })
     };

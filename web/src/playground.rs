@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use joinscope_trace::figure::View;
 use joinscope_trace::protocol::Text;
-use leptos::ev::{beforeunload, keydown};
+use leptos::ev::keydown;
 use leptos::html::Div;
 use leptos::prelude::*;
 use strum::VariantArray;
@@ -15,6 +15,7 @@ use crate::controls::{AlgorithmCard, DataCard, QueryCard, StatsCard, VersionChoi
 use crate::panel::{Panel, Tabs, press};
 use crate::plan::Rules;
 use crate::pseudocode::Pseudocode;
+use crate::saved::{Saved, SavedList, SavedNotices};
 use crate::scope::Scope;
 use crate::session::Run;
 use crate::share::{Caption, Sharing, keep_in_history};
@@ -26,19 +27,15 @@ use crate::timeline::Timeline;
 pub fn mount_playground() {
     leptos::mount::mount_to_body(|| {
         let scope = Scope::new();
-        keep_in_history(scope);
+        let saved = Saved::load(scope);
+        keep_in_history(scope, move || saved.open_latest());
         window_event_listener(keydown, move |event| press(scope, &event));
-        window_event_listener(beforeunload, move |event| {
-            if scope.session.has_edits() {
-                event.prevent_default();
-            }
-        });
-        view! { <Playground scope is_page=true /> }
+        view! { <Playground scope is_page=true saved /> }
     });
 }
 
 #[component]
-pub fn Playground(scope: Scope, is_page: bool) -> impl IntoView {
+pub fn Playground(scope: Scope, is_page: bool, #[prop(optional)] saved: Option<Saved>) -> impl IntoView {
     let Scope { session, comparing, view: tab, fault, .. } = scope;
     let (player, viewer) = (session.player, NodeRef::<Div>::new());
     turn_to_what_matters(scope);
@@ -52,6 +49,7 @@ pub fn Playground(scope: Scope, is_page: bool) -> impl IntoView {
             <Sharing scope viewer />
         </header>
         {move || fault.get().map(|fault| view! { <p class="problem fault" role="alert">{fault}</p> })}
+        {saved.map(|saved| view! { <SavedNotices saved /> })}
         <main role=role data-state=move || session.state_word()>
             <div class="viewer" node_ref=viewer>
                 <section class="card screen">
@@ -71,6 +69,7 @@ pub fn Playground(scope: Scope, is_page: bool) -> impl IntoView {
                     </div>
                 </Show>
                 <Caption scope />
+                {saved.map(|saved| view! { <SavedList saved /> })}
             </div>
             <div class="controls">
                 <QueryCard session />
@@ -88,7 +87,10 @@ pub fn Playground(scope: Scope, is_page: bool) -> impl IntoView {
 /// Changes the tab when the one that is open has nothing to say about a run.
 fn turn_to_what_matters(Scope { session, view: tab, .. }: Scope) {
     Effect::new(move || {
-        if session.problem.read().as_ref().is_some_and(|(problem, _)| problem.text == Text::Setup) {
+        let is_in_setup = session.problem.read().as_ref().is_some_and(|(problem, _)| problem.text == Text::Setup);
+        // The way out of too large a script is offered on every tab.
+        let has_offer = session.run.get_untracked().is_some_and(|run| run.watched.too_large.is_some());
+        if is_in_setup && !has_offer && tab.get_untracked() != View::Tables {
             tab.set(View::Setup);
         }
     });

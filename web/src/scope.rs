@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use joinscope_trace::compare::Scale;
 use joinscope_trace::figure::{Comparing as Options, Controls, Figure, OWN_QUERY, Place, Source, Start, Subject, View};
 use joinscope_trace::protocol::NamedQuery;
 use leptos::prelude::*;
@@ -9,7 +10,7 @@ use leptos::prelude::*;
 use crate::advice::Advising;
 use crate::compare::Comparing;
 use crate::plan::Pointed;
-use crate::session::{DATASETS, Session};
+use crate::session::{DATASETS, MY_TABLES, Session};
 
 #[derive(Clone, Copy)]
 pub struct Scope {
@@ -28,13 +29,25 @@ impl Scope {
         let (view, fault) = (RwSignal::new(View::Steps), RwSignal::new(None));
         Effect::new(move || session.player.is_seen.set(session.is_in_sight.get() && view.get() == View::Steps));
         let comparing = Comparing::new(session);
+        let production_rows = Memo::new(move |_| session.scenario.read().production_rows);
+        Effect::new(move || {
+            // A link's own size comes first.
+            let is_given = session.is_opening() && comparing.is_estimated.get_untracked();
+            if let Some(rows) = production_rows.get().filter(|_| !is_given) {
+                comparing.scale.write().rows = rows.min(Scale::MAX_ROWS);
+            }
+        });
         Self { session, comparing, advising: Advising::new(comparing), view, fault }
     }
 
     pub fn open_dataset(self, index: usize) {
         match (DATASETS[index].script, self.view.get_untracked()) {
+            _ if index == MY_TABLES => {
+                let is_made = untrack(|| self.session.edits_of(index)).is_some();
+                self.view.set(if is_made { View::Steps } else { View::Tables });
+            }
             ("", _) => self.view.set(View::Setup),
-            (_, View::Setup) => self.view.set(View::Steps),
+            (_, View::Setup | View::Tables) => self.view.set(View::Steps),
             _ => {}
         }
         self.comparing.forget();

@@ -24,6 +24,19 @@ pub fn StatusOverlay(session: Session) -> impl IntoView {
             </div>
         })
     };
+    let too_large = move || {
+        let run = session.run.get().filter(|_| session.is_idle())?;
+        let (offer, problem) = run.watched.too_large.as_ref().zip(run.watched.problem.as_ref())?;
+        Some(view! {
+            <div class="overlay">
+                <div class="card" role="alert">
+                    <p>{format!("{}.", problem.message)}</p>
+                    <button class="primary" on:click=move |_| session.scale_down()>"Scale it down"</button>
+                    <p class="note">{format!("That changes {}.", offer.changes.join("; "))}</p>
+                </div>
+            </div>
+        })
+    };
     view! {
         <Show when=move || progress.read().is_some()>
             <div class="overlay working">
@@ -45,6 +58,7 @@ pub fn StatusOverlay(session: Session) -> impl IntoView {
             </div>
         </Show>
         {stopped}
+        {too_large}
     }
 }
 
@@ -101,6 +115,7 @@ pub fn NothingToWatch(session: Session) -> impl IntoView {
             _ if run.asked.query.trim().is_empty() => {
                 "Make some tables in the set-up script, then write a query that joins them.".into()
             }
+            _ if run.watched.too_large.is_some() => return None,
             Some(problem) => format!("No join started, because of this error: {}", problem.message),
             None => "This query has no join to watch, and no GROUP BY. Its rows are under Result.".into(),
         })

@@ -15,7 +15,8 @@ use joinscope_trace::tables::{Draft, Proposal};
 const TESTS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../tests");
 const PARENT: &str = "CREATE TABLE shop.users\n(\n    `id` UInt64,\n    `plan` Enum8('free' = 1, 'paid' = 2)\n)\nENGINE = MergeTree\nORDER BY id";
 const CHILD: &str = "CREATE TABLE shop.orders (`id` UInt64, `user_id` Nullable(UInt64), `note` String, `shop` UInt32, `ip` IPv6) ENGINE = MergeTree ORDER BY id";
-const QUERY: &str = "SELECT shop, max(note) FROM orders AS o JOIN users AS u ON u.id = o.user_id WHERE plan = 'paid' GROUP BY shop";
+const QUERY: &str =
+    "SELECT shop, max(note) FROM orders AS o JOIN users AS u ON u.id = o.user_id WHERE plan = 'paid' GROUP BY shop";
 
 fn proposed(ddl: &str, query: &str, answers: &[(&str, &str)]) -> Proposal {
     let answers = answers.iter().map(|&(id, answer)| (id.to_owned(), answer.to_owned())).collect();
@@ -55,15 +56,23 @@ fn every_case_runs_gives_rows_and_has_the_shares_of_its_form() {
     for file in std::fs::read_dir(format!("{TESTS}/tables")).unwrap() {
         let name = file.unwrap().file_name().into_string().unwrap();
         let guessed = case(&name, &[]);
-        let answer = |id: &str| [("skew %", "15"), ("orphans %", "7"), ("null %", "3")].into_iter().find(|it| id.ends_with(it.0));
+        let answer = |id: &str| {
+            [("skew %", "15"), ("orphans %", "7"), ("null %", "3")].into_iter().find(|it| id.ends_with(it.0))
+        };
         let answers: Vec<_> = guessed.fields.iter().filter_map(|it| Some((&*it.id, answer(&it.id)?.1))).collect();
-        for proposal in [&guessed, &case(&name, &answers)] {
+        // A hot key's rows all pass a filter on part of that key, or none do.
+        for (proposal, is_skewed) in [(&guessed, false), (&case(&name, &answers), true)] {
             let (rows, figures) = measured(proposal);
             assert!(!rows.is_empty(), "{name} gives no rows");
-            for field in proposal.fields.iter().filter(|field| field.id.ends_with('%')) {
+            for field in proposal
+                .fields
+                .iter()
+                .filter(|field| field.id.ends_with('%') && !(is_skewed && field.id.ends_with("keeps %")))
+            {
                 let (said, found) = (field.value.parse::<f64>().unwrap(), figures[&field.id]);
-                // The smallest tables have 200 rows.
-                assert!((said - found).abs() <= 1.5, "{name}: {} is {found}, not {said}", field.id);
+                // The smallest tables have 200 rows, and one that merges loses some of a hot key's.
+                let margin = if proposal.notes.iter().any(|note| note.contains("merges rows")) { 4.0 } else { 1.5 };
+                assert!((said - found).abs() <= margin, "{name}: {} is {found}, not {said}", field.id);
             }
         }
     }
@@ -93,7 +102,12 @@ fn each_kind_of_answer_comes_out_in_the_data() {
 /// ClickHouse's answers to that script are recorded beside it.
 #[test]
 fn the_script_that_clickhouse_ran_is_the_one_that_is_written() {
-    let answers = [("sales: rows", "20000"), ("customers: rows", "500"), ("dim_products: rows", "300"), ("sales.product_id: skew %", "10")];
+    let answers = [
+        ("sales: rows", "20000"),
+        ("customers: rows", "500"),
+        ("dim_products: rows", "300"),
+        ("sales.product_id: skew %", "10"),
+    ];
     let Proposal { script, measuring, .. } = case("star.sql", &answers);
     let path = format!("{TESTS}/conformance/my_tables.sql");
     if std::env::var_os("UPDATE_DOCS").is_some() {
@@ -111,7 +125,8 @@ fn an_estimate_gives_each_table_its_own_production_count() {
     assert_eq!(scenario.production_rows, Some(3_000_000_000));
     let settings = [("query_plan_optimize_join_order_limit".to_owned(), "0".to_owned())].into();
     let queries = vec![EstimateQuery { sql: scenario.queries[0].sql.clone(), settings }];
-    let request = EstimateRequest { setup: scenario.setup, rows: scenario.production_rows, queries, ..Default::default() };
+    let request =
+        EstimateRequest { setup: scenario.setup, rows: scenario.production_rows, queries, ..Default::default() };
     let estimate = block_on(Estimator::default().estimate(&request, Rc::new(PlainHost))).remove(0);
     assert_eq!((estimate.failure, estimate.largest_table_rows), (None, 3_000_000_000));
     assert_eq!(estimate.joins.iter().map(|join| join.right_rows).collect::<Vec<_>>(), [7_000_000, 40]);
@@ -127,7 +142,10 @@ fn ddl_is_read_however_a_client_printed_it() {
         format!("{{\"statement\":\"{escaped}\"}}"),
         format!("\"statement\"\n\"{PARENT}\""),
         format!("Row 1:\n──────\nstatement: {PARENT}\n\n1 row in set. Elapsed: 0.002 sec."),
-        format!("db-1 :) SHOW CREATE TABLE users\n\nSHOW CREATE TABLE users\n\nQuery id: 4f\n\n   ┌─statement─┐\n{}   └───┘", boxed.replacen("   │↳", "1. │ ", 1)),
+        format!(
+            "db-1 :) SHOW CREATE TABLE users\n\nSHOW CREATE TABLE users\n\nQuery id: 4f\n\n   ┌─statement─┐\n{}   └───┘",
+            boxed.replacen("   │↳", "1. │ ", 1)
+        ),
         format!("   ┏━━━┓\n   ┃ statement ┃\n   ┡━━━┩\n1. │ {PARENT} │\n   └───┘"),
         format!("```sql\n{PARENT};\n```"),
     ];
@@ -187,14 +205,17 @@ fn text_that_is_cut_anywhere_gets_an_answer() {
 
 fn watched(setup: &str, params: &[(&str, &str)]) -> Watched {
     let params = params.iter().map(|&(name, value)| (name.to_owned(), value.to_owned())).collect();
-    let watch = Watch { setup: setup.to_owned(), query: "SELECT count() FROM t".to_owned(), params, ..Watch::default() };
+    let watch =
+        Watch { setup: setup.to_owned(), query: "SELECT count() FROM t".to_owned(), params, ..Watch::default() };
     block_on(Workbench::default().watch(&watch, Rc::new(PlainHost), &|_| {}))
 }
 
 #[test]
 fn a_script_too_large_for_the_tab_is_refused_with_sizes_that_fit() {
     let script = |source: &str| {
-        format!("SET param_n = 1000, param_each = 4; CREATE TABLE t ENGINE = Memory AS SELECT repeat('x', 500) AS s FROM {source}")
+        format!(
+            "SET param_n = 1000, param_each = 4; CREATE TABLE t ENGINE = Memory AS SELECT repeat('x', 500) AS s FROM {source}"
+        )
     };
     let cases = [
         (script("numbers({n:UInt64} * {each:UInt64})"), "1000000000", "n from 1,000,000,000 to 50,000", "200000"),

@@ -6,14 +6,17 @@ pub struct Dataset {
     pub name: &'static str,
     pub title: &'static str,
     pub script: &'static str,
-    /// `None` for one that is about GROUP BY, which is then watched ahead of any join.
+    /// `None` leaves it to ClickHouse. In a stock script, GROUP BY is then watched ahead of any join.
     pub algorithm: Option<Algorithm>,
     /// Whether it opens with a memory limit low enough to spill.
     pub is_limited: bool,
 }
 
+/// The dataset that the form of My tables writes.
+pub const MY_TABLES: usize = DATASETS.len() - 2;
+
 /// The page opens on the first. The last is for any other script.
-pub const DATASETS: [Dataset; 6] = [
+pub const DATASETS: [Dataset; 7] = [
     Dataset {
         name: "families",
         title: "Families, with short keys",
@@ -49,5 +52,6 @@ pub const DATASETS: [Dataset; 6] = [
         algorithm: Some(Algorithm::Hash),
         is_limited: false,
     },
+    Dataset { name: "my_tables", title: "My tables", script: "", algorithm: None, is_limited: false },
     Dataset { name: "", title: "Your own script", script: "", algorithm: Some(Algorithm::Hash), is_limited: false },
 ];

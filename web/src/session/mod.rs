@@ -7,11 +7,13 @@ mod scale;
 
 use std::sync::Arc;
 
-pub use datasets::DATASETS;
-use edits::Edits;
+pub use datasets::{DATASETS, MY_TABLES};
+use edits::Author;
+pub use edits::Edits;
 use joinscope_trace::Replay;
 use joinscope_trace::figure::Start;
 use joinscope_trace::protocol::{Problem, Progress, Reply, Request, Scenario, Text, Watch, Watched};
+use joinscope_trace::tables::Draft;
 use leptos::prelude::*;
 use scale::Scale;
 
@@ -58,8 +60,13 @@ pub struct Session {
     /// A figure's limit looks like the page's own pick, so the page picks again when the algorithm changes.
     may_suggest_budget: StoredValue<bool>,
     /// For each dataset, what the reader had typed when they left it.
-    edits: StoredValue<[Option<Edits>; DATASETS.len()]>,
-    is_edited: StoredValue<bool>,
+    edits: RwSignal<[Option<Edits>; DATASETS.len()]>,
+    /// Who made the open dataset what it is. `None` if it is as it came, or as a link had it.
+    author: RwSignal<Option<Author>>,
+    /// For each dataset, how often its edits have made way for others.
+    pub replacements: RwSignal<[u32; DATASETS.len()]>,
+    /// What has been given to My tables.
+    pub tables: RwSignal<Draft>,
     starts_over: StoredValue<bool>,
     /// Where a figure's first run starts. Its limit is the author's, and stays whatever the scale turns out to be.
     opening: StoredValue<Option<Start>>,
@@ -87,8 +94,10 @@ impl Session {
             other_scale_budget: StoredValue::new(None),
             suggests_budget: StoredValue::new(false),
             may_suggest_budget: StoredValue::new(false),
-            edits: StoredValue::default(),
-            is_edited: StoredValue::new(false),
+            edits: RwSignal::default(),
+            author: RwSignal::new(None),
+            replacements: RwSignal::default(),
+            tables: RwSignal::default(),
             starts_over: StoredValue::new(true),
             opening: StoredValue::new(None),
             engine: Engine::new(),
@@ -98,12 +107,23 @@ impl Session {
     }
 
     pub fn open_dataset(self, index: usize) {
-        let dataset = &DATASETS[index];
-        self.exchange_edits(index);
+        match self.turn_to(index) {
+            Some(edits) => self.resume(edits),
+            None => self.start(DATASETS[index].script.to_owned()),
+        }
+    }
+
+    /// Runs `script` as the open dataset, with the controls as that one starts.
+    fn start(self, script: String) {
+        let dataset = &DATASETS[self.dataset.get_untracked()];
+        self.setup_draft.set(script);
+        self.query_draft.set(String::new());
+        self.scenario.set(Scenario::default());
         self.opening.set_value(None);
         self.reset_budget(dataset.is_limited);
         self.watch.update(|watch| {
-            let (algorithm, prefers_groups) = (dataset.algorithm, dataset.algorithm.is_none());
+            let (algorithm, prefers_groups) =
+                (dataset.algorithm, dataset.algorithm.is_none() && !dataset.script.is_empty());
             *watch = Watch { version: watch.version, algorithm, prefers_groups, ..Watch::default() }
         });
         self.run_setup();
@@ -111,7 +131,9 @@ impl Session {
 
     /// Shows the run that a link or a figure asks for, as an edit of dataset `index`.
     pub fn open_figure(self, index: usize, scenario: Scenario, watch: Watch, start: Start) {
-        self.exchange_edits(index);
+        if self.turn_to(index).is_some() {
+            self.set_aside(index);
+        }
         self.setup_draft.set(watch.setup.clone());
         self.query_draft.set(watch.query.clone());
         self.scenario.set(scenario);
@@ -225,6 +247,11 @@ impl Session {
         } else {
             self.rerun()
         }
+    }
+
+    /// Whether the run that a link or a figure asks for is still to come.
+    pub fn is_opening(self) -> bool {
+        self.opening.read_value().is_some()
     }
 
     pub fn engine(self) -> Engine {

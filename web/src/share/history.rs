@@ -4,9 +4,9 @@
 
 use std::time::Duration;
 
-use joinscope_trace::figure::{Figure, Source, Start};
+use joinscope_trace::figure::{Figure, Source, Start, View};
 use joinscope_trace::protocol::Text;
-use leptos::ev::popstate;
+use leptos::ev::{beforeunload, popstate};
 use leptos::prelude::*;
 use wasm_bindgen::JsValue;
 
@@ -14,6 +14,7 @@ use crate::scope::Scope;
 
 /// Browsers refuse to rewrite an entry many times a second, as scrubbing or typing would.
 const CALM: Duration = Duration::from_millis(250);
+const MY_TABLES_FRAGMENT: &str = "#my-tables";
 const TEXTS: [Text; 2] = [Text::Setup, Text::Query];
 
 #[derive(Clone)]
@@ -24,13 +25,24 @@ struct Entry {
     changed: Vec<String>,
 }
 
-pub fn keep_in_history(scope: Scope) {
+/// `open_plain` shows what a visit with no link does.
+pub fn keep_in_history(scope: Scope, open_plain: impl FnOnce()) {
     let (session, player) = (scope.session, scope.session.player);
     // `None` from opening an entry until its run is on screen.
     let entry = RwSignal::new(None::<Entry>);
     // Whether the address has yet to catch up with a slider.
     let is_behind = StoredValue::new(false);
-    open_fragment(scope);
+    if fragment().is_empty() {
+        open_plain()
+    } else {
+        open_fragment(scope)
+    }
+    // A reload may come before typing has calmed down.
+    window_event_listener(beforeunload, move |_| {
+        if entry.read_untracked().is_some() {
+            put(&drafts(scope), None, false);
+        }
+    });
     window_event_listener(popstate, move |_| {
         entry.set(None);
         is_behind.set_value(false);
@@ -80,7 +92,7 @@ pub fn keep_in_history(scope: Scope) {
 }
 
 /// Unless the effect that calls it runs again first.
-fn later(delay: Duration, act: impl FnOnce() + 'static) {
+pub fn later(delay: Duration, act: impl FnOnce() + 'static) {
     if let Ok(timeout) = set_timeout_with_handle(act, delay) {
         on_cleanup(move || timeout.clear());
     }
@@ -91,6 +103,10 @@ fn fragment() -> String {
 }
 
 fn open_fragment(scope: Scope) {
+    if fragment() == MY_TABLES_FRAGMENT {
+        scope.open_front();
+        return scope.view.set(View::Tables);
+    }
     let link = Some(fragment()).filter(|link| !link.is_empty());
     let opened =
         link.map(|link| Source::from_link(&link).and_then(|source| Ok((Figure::parse(&source.attributes)?, source))));
@@ -119,17 +135,20 @@ fn is_sliding() -> bool {
 }
 
 fn write(scope: Scope, is_new_entry: bool) {
-    let (session, player) = (scope.session, scope.session.player);
+    let player = scope.session.player;
     let is_playing = player.playing.get();
     // An untouched playground keeps its plain address.
     let is_untouched = !is_new_entry && fragment().is_empty() && (is_playing || player.step() == player.last_step());
     let start = if is_playing { Start::default() } else { scope.here() };
     let url = (!is_untouched).then(|| address(&scope.source(start, |_| ())));
+    put(&drafts(scope), url.as_deref(), is_new_entry);
+}
+
+fn drafts(Scope { session, .. }: Scope) -> JsValue {
     let watch = session.watch.read();
     let drafts = [(Text::Setup, &watch.setup), (Text::Query, &watch.query)]
         .map(|(text, run)| Some(session.draft(text).get()).filter(|draft| draft != run));
-    let state = JsValue::from(serde_json::to_string(&drafts).expect("strings always serialize"));
-    put(&state, url.as_deref(), is_new_entry);
+    serde_json::to_string(&drafts).expect("strings always serialize").into()
 }
 
 /// A script that is too long for a link must not leave the link of an earlier one.

@@ -71,5 +71,5 @@ fn shortened(mut source: Source, stock: Option<&Scenario>) -> Source {
 
 /// The set-up script is no view for a figure.
 pub fn figure_view(view: View) -> View {
-    if view == View::Setup { View::Steps } else { view }
+    if matches!(view, View::Setup | View::Tables) { View::Steps } else { view }
 }

@@ -5,7 +5,7 @@ mod history;
 mod markup;
 mod vector;
 
-pub use history::keep_in_history;
+pub use history::{keep_in_history, later};
 use joinscope_trace::figure::View;
 use joinscope_trace::units;
 use leptos::html::Div;

@@ -52,15 +52,18 @@ impl Writer<'_> {
         };
         let capacity = key.domains.iter().map(|&it| keys.domains[it].column.kind.capacity(u64::from(u8::MAX))).max();
         let spare = capacity.unwrap_or(0).saturating_sub(parents.full);
-        let skew = slot.is_none().then(|| ask("Skew %", "maxIf(_rows, _has_parent)", 0.0));
+        let skew = (slot.is_none() && !child.is_unique).then(|| ask("Skew %", "maxIf(_rows, _has_parent)", 0.0));
         let guess = if child.keeps_unmatched { ORPHANS } else { 0.0 };
         let orphans = (key.parent.is_some() && spare > 0)
             .then(|| ask("Orphans %", "sumIf(_rows, NOT _has_parent AND NOT _is_null)", guess));
         let nulls = is_nullable.then(|| ask("NULL %", "sumIf(_rows, _is_null)", NULL_SHARE));
         let matched = 1.0 - orphans.unwrap_or(0.0) - nulls.unwrap_or(0.0);
         let filter = leading.and_then(|(conditions, count)| {
-            let condition =
-                conditions.iter().find(|it| it.column == child.columns[0]).filter(|_| *count < parents.full)?;
+            // A filter on the parent's key keeps the same children as it would on theirs.
+            let (own, kind) = (child.columns[0], |id| std::mem::discriminant(&self.schema.column(id).kind));
+            let alike = conditions.iter().find(|it| it.column == own).or(conditions.first());
+            let alike = alike.filter(|it| kind(it.column) == kind(own) && *count < parents.full)?;
+            let condition = &Condition { column: own, ..alike.clone() };
             let natural = (*count as f64 / parents.full as f64).min(matched - skew.unwrap_or(0.0)).max(0.0);
             let is_answered = self.form.answer(&self.filter_id(condition)).is_some();
             let (share, sql) = self.ask_filter(condition, natural);

@@ -105,8 +105,14 @@ fn guesses(schema: &Schema, keys: &Keys) -> Vec<u64> {
     }
     for _ in 0..rows.len().min(3) {
         for (key, parent) in keys.keys.iter().filter_map(|key| Some((key, key.parent()?.table))) {
-            let children = key.children().filter(|child| child.table != parent).map(|child| rows[child.table]);
-            let step = if is_child(parent) || key.children().any(|child| is_parent(child.table)) { 10 } else { 100 };
+            let children =
+                key.children().filter(|child| child.table != parent && !child.is_unique).map(|child| rows[child.table]);
+            let refers_on = key.domains.iter().any(|&domain| key.domains.len() > 1 && keys.single(domain).is_some());
+            let step = if refers_on || is_child(parent) || key.children().any(|child| is_parent(child.table)) {
+                10
+            } else {
+                100
+            };
             rows[parent] = rows[parent].min(children.min().map_or(u64::MAX, |rows| (rows / step).max(1000)));
         }
     }
@@ -123,6 +129,11 @@ fn guesses(schema: &Schema, keys: &Keys) -> Vec<u64> {
             false if *rows > most => 10u64.pow(most.ilog10()).max(most.min(100)),
             false => *rows,
         };
+    }
+    for (key, parent) in keys.keys.iter().filter_map(|key| Some((key, key.parent()?.table))) {
+        key.children()
+            .filter(|child| child.is_unique)
+            .for_each(|it| rows[it.table] = rows[it.table].min(rows[parent] / 2));
     }
     rows
 }

@@ -19,6 +19,12 @@ pub(super) fn fit(schema: &mut Schema, usage: &Usage) {
         let wanted = std::mem::take(&mut table.storage);
         fit_expressions(table, &|column| usage.shapes((place, column)), &mut notes);
         fit_storage(table, wanted, &mut notes);
+        // That engine drops a row whose sums are all 0.
+        for column in table.columns.iter_mut().filter(|_| table.storage.engine == "SummingMergeTree") {
+            if let Kind::Integer { min, .. } = &mut column.kind {
+                *min = 1;
+            }
+        }
         notes.into_iter().for_each(|note| schema.note(note));
     }
 }

@@ -38,6 +38,8 @@ pub(super) struct Member {
     pub label: String,
     /// Whether the query has a use for its rows that match nothing.
     pub keeps_unmatched: bool,
+    /// Whether its engine keeps one row for each key.
+    pub is_unique: bool,
 }
 
 pub(super) struct Keys {
@@ -71,19 +73,20 @@ impl Key {
             [only] => schema.label(only),
             _ => format!("{}.({})", schema.tables[columns[0].0].label, names.join(", ")),
         };
-        self.members.push(Member { table: columns[0].0, columns, label, keeps_unmatched });
+        let table = &schema.tables[columns[0].0];
+        let is_unique = (table.merges() || table.layout.is_some()) && covers_sorting_key(&columns, schema);
+        self.members.push(Member { table: columns[0].0, columns, label, keeps_unmatched, is_unique });
     }
 
     fn score(&self, member: &Member, schema: &Schema) -> i32 {
         let table = &schema.tables[member.table];
         let is_in_key = |place: usize| member.columns.contains(&(member.table, place));
-        let sorted_by: Vec<_> = table.storage.sorting_key.iter().flat_map(|part| table.columns_in(part)).collect();
-        let is_sorting_key = !sorted_by.is_empty() && sorted_by.iter().all(|&place| is_in_key(place));
         let own_ids = || (0..table.columns.len()).filter(|&place| is_own_id(&table.columns[place], table));
         let mut others = self.members.iter().filter(|other| other.table != member.table).flat_map(|it| &it.columns);
         let evidence = [
-            (is_sorting_key && (table.merges() || table.layout.is_some()), 12),
-            (is_sorting_key, 4),
+            (table.layout.is_some(), 20),
+            (member.is_unique, 6),
+            (covers_sorting_key(&member.columns, schema), 4),
             (own_ids().any(is_in_key), 8),
             (own_ids().count() > 0 && !own_ids().any(is_in_key), -3),
             (others.any(|&id| is_named_after(&schema.column(id).name, table)), 6),
@@ -96,7 +99,9 @@ impl Key {
         let mut choices: Vec<_> = self.members.iter().map(|member| member.label.clone()).collect();
         self.label = choices.join(" = ");
         let scores = self.members.iter().map(|member| self.score(member, schema)).zip(0..);
-        let best = scores.max().filter(|&(score, _)| score >= MIN_SCORE && !self.repeats);
+        // Tables of events are often sorted alike, which says nothing about either.
+        let is_clear = |score| score > MIN_SCORE + 1 || scores.clone().filter(|&(it, _)| it >= MIN_SCORE).count() == 1;
+        let best = scores.clone().max().filter(|&(score, _)| score >= MIN_SCORE && is_clear(score) && !self.repeats);
         let guess = best.map_or(choices.len(), |(_, place)| place);
         choices.push(NO_PARENT.to_owned());
         let id = format!("{}: unique in", self.label);
@@ -145,6 +150,12 @@ impl Keys {
     pub fn single(&self, domain: usize) -> Option<usize> {
         self.keys.iter().position(|key| key.domains == [domain])
     }
+}
+
+fn covers_sorting_key(columns: &[ColumnId], schema: &Schema) -> bool {
+    let (place, table) = (columns[0].0, &schema.tables[columns[0].0]);
+    let sorted_by: Vec<_> = table.storage.sorting_key.iter().flat_map(|part| table.columns_in(part)).collect();
+    !sorted_by.is_empty() && sorted_by.iter().all(|&column| columns.contains(&(place, column)))
 }
 
 fn domains(pairs: &[Pair], schema: &Schema) -> Vec<Domain> {

@@ -9,6 +9,7 @@ use super::form::Question;
 use super::keys::{Key, Keys, Member};
 use super::kind::Kind;
 use super::schema::ColumnId;
+use super::usage::Condition;
 use super::values::{ROW, SLOTS, Unique};
 use super::writer::Writer;
 
@@ -31,7 +32,11 @@ impl Writer<'_> {
         for (place, domain) in keys.domains.iter().enumerate() {
             let uses = keys.keys.iter().zip(&digits).zip(&parents).filter_map(|((key, (digits, own)), parents)| {
                 let position = key.domains.iter().position(|&each| each == place)?;
-                Some((*own == position, digits[position].period.is_some(), parents.full))
+                // Where keys repeat anyway, no column need tell them apart if another refers to a table.
+                let is_free = key.parent.is_none()
+                    && digits.iter().any(|digit| digit.period.is_some())
+                    && keys.single(place).is_none();
+                Some((*own == position && !is_free, digits[position].period.is_some(), parents.full))
             });
             values.push(match uses.clone().filter(|&(tells_apart, ..)| tells_apart).map(|(.., count)| count).min() {
                 Some(count) => self.unique(domain.leader, &domain.columns, &domain.column, count),
@@ -80,6 +85,15 @@ impl Writer<'_> {
             }
         }
         for (domain, values) in keys.domains.iter().zip(values) {
+            if let Some((conditions, _)) = values.leading.as_ref().filter(|_| domain.column.kind.is_temporal()) {
+                let is_asked = |&column: &ColumnId| {
+                    let id = self.filter_id(&Condition { column, ..conditions[0].clone() });
+                    self.form.fields.iter().any(|field| field.id == id)
+                };
+                if !domain.columns.iter().any(is_asked) {
+                    self.unshaped.push(self.shown(&conditions[0]));
+                }
+            }
             for id in &domain.columns {
                 let Some(index) = indexes.get(id) else { continue };
                 let value = values.sql.replace(ROW, index);
@@ -155,7 +169,9 @@ fn digits(key: &Key, keys: &Keys, parents: &[Count]) -> (Vec<Digit>, usize) {
     let turns = (0..singles.len()).filter(|&place| place != own).find_map(|place| Some(&parents[singles[place]?].sql));
     let digit = |place: usize| match (singles[place].map(|single| &parents[single].sql), turns) {
         _ if is_own(place) => whole(),
-        (None, Some(turns)) if place == own => Digit { index: format!("intDiv({ROW}, {turns})"), period: None },
+        (None, Some(turns)) if place == own && key.parent.is_some() => {
+            Digit { index: format!("intDiv({ROW}, {turns})"), period: None }
+        }
         (Some(count), Some(turns)) if place == own => {
             Digit { index: format!("(intDiv({ROW}, {turns}) + {ROW} % {turns}) % {count}"), period: None }
         }

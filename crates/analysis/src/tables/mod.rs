@@ -43,6 +43,8 @@ const HEADING: &str = "\
 -- It also runs on ClickHouse. Use a scratch server: these tables have the names of your real ones.
 ";
 
+// On its own, it can be left out of the wasm that a figure starts with.
+#[inline(never)]
 pub fn propose(draft: &Draft) -> Proposal {
     proposal(draft).unwrap_or_else(|problem| Proposal { problem: Some(problem), ..Proposal::default() })
 }

@@ -98,7 +98,10 @@ impl Writer<'_> {
             Kind::Array(_) | Kind::Map(_) | Kind::Tuple(_) | Kind::State(..) => 20,
             _ => {
                 let is_named = self.usage.mentions.iter().any(|(mentioned, _)| *mentioned == id);
-                let guess = if columns.len() > 1 || is_named { 20 } else { guesses::distinct_values(column, rows) };
+                let table = &self.schema.tables[id.0];
+                let splits = table.storage.partition_key.iter().any(|key| table.columns_in(key).contains(&id.1));
+                let guess =
+                    if columns.len() > 1 || is_named || splits { 20 } else { guesses::distinct_values(column, rows) };
                 self.ask(id, "Distinct values", &format!("greatest(uniq({COLUMN}), 1)"), guess, capacity)
             }
         };

@@ -2,7 +2,9 @@
 
 use std::collections::BTreeMap;
 
+use joinscope_trace::compare::Scale;
 use joinscope_trace::tables::Section;
+use joinscope_trace::units;
 
 use super::counts::Counts;
 use super::creation::filled_name;
@@ -53,6 +55,12 @@ impl<'a> Writer<'a> {
         let (values, notes, latest, salt) = Default::default();
         let mut writer =
             Self { schema, usage, probe, form, counts, sources, with, values, unshaped, notes, latest, salt };
+        if writer.counts.tables.iter().any(|rows| rows.full > Scale::MAX_ROWS) {
+            let most = units::count(Scale::MAX_ROWS);
+            writer
+                .notes
+                .push(format!("The page estimates for at most {most} rows, with the other tables in proportion."));
+        }
         writer.latest = writer.latest_filtered_time();
         writer.fill_keys(&keys);
         ((0..schema.tables.len()).map(|table| writer.insert(table, &keys)).collect(), writer)
@@ -76,6 +84,11 @@ impl<'a> Writer<'a> {
         let is_free =
             |&column: &usize| keys.domain_of((place, column)).is_none() && table.columns[column].computed.is_none();
         if keys.keys.iter().any(|key| key.parent().is_some_and(|parent| parent.columns.iter().all(is_in_key)))
+            || keys.keys.iter().any(|key| {
+                let is_few =
+                    key.parent().is_some_and(|it| self.counts.tables[place].full <= self.counts.tables[it.table].full);
+                is_few && key.children().any(|child| child.table == place && child.is_unique)
+            })
             || sorted_by.iter().any(|column| is_free(column) && is_own_id(&table.columns[*column], table))
         {
             return None;

@@ -44,6 +44,8 @@ pub enum View {
     Advice,
     Result,
     Setup,
+    /// The form of My tables.
+    Tables,
 }
 
 /// Where the player is when the figure appears.

@@ -6,6 +6,7 @@ use crate::tables::kind::{Kind, SECONDS_PER_DAY};
 const DAY: i128 = SECONDS_PER_DAY as i128;
 /// Scattered values are listed, up to this many.
 const MAX_LISTED: i128 = 200;
+const MAX_TRIED_RUNS: usize = 6;
 /// Every number up to this is tried, which takes in the years.
 const DENSE_NUMBERS: i128 = 2100;
 const CLOCK_WORDS: &[&str] = &["now", "today", "yesterday", "current_"];
@@ -99,11 +100,11 @@ impl Axis {
         let mut points: Vec<_> = self.marks.iter().flat_map(|&mark| [mark - 1, mark, mark + 1]).collect();
         let (mut sources, least, most) = match self.kind {
             Kind::Integer { max, .. } | Kind::Fraction { max, .. } => {
-                let is_signed = !matches!(self.kind, Kind::Integer { min: 0, .. });
+                let min = if let Kind::Integer { min, .. } = self.kind { min } else { -max };
                 points.extend(self.marks.iter().flat_map(|&mark| [mark * 2, mark - 100]));
                 points.extend((4..19).map(|power| 10i128.pow(power)).chain([max]));
-                let least = if is_signed && self.marks.iter().any(|&mark| mark <= 0) { -max } else { 0 };
-                (vec![numbers("number".to_owned(), DENSE_NUMBERS.min(max))], least, max)
+                let least = if self.marks.iter().any(|&mark| mark <= 0) { min } else { min.max(0) };
+                (vec![numbers(format!("number + {}", min.max(0)), DENSE_NUMBERS.min(max))], least, max)
             }
             Kind::Date => (vec![numbers("number + 366".to_owned(), self.now + 366)], 1, u16::MAX.into()),
             _ => {
@@ -167,18 +168,25 @@ impl Sorter<'_> {
                 continue;
             }
             let own = || runs.iter().enumerate().filter(|(_, run)| run.passes == passes);
-            let likely = own().rev().map(|(place, &run)| axis.likely(run, place == 0, width));
+            let mut likely: Vec<_> = own().rev().map(|(place, &run)| axis.likely(run, place == 0, width)).collect();
             // Of equally long ones: the earliest number, and the latest time that is not in the future.
             let rank = |run: &Run| {
                 (run.first >= 0, run.first <= axis.now || !axis.kind.is_temporal(), run.count(), run.first * axis.now)
             };
-            let Some(best) = likely.max_by_key(rank) else { continue };
             let is_scattered = own().count() > 1
                 && (own().map(|(_, run)| run.count()).sum::<i128>() <= MAX_LISTED
                     || own().all(|(_, it)| it.count() == 1));
-            let sample = axis.sql(self, best.first, best.count(), Some(&format!("{RANDOM} % {}", best.count())));
-            let values = if !is_scattered && self.passed_by(&sample) == Some(passes) {
-                Values::Range { first: best.first, count: best.count() }
+            // The grid is coarse, so a long run may hide other values, as it does for a filter on the hour.
+            let holds = |run: &Run| {
+                let step = format!("{RANDOM} % {}", run.count());
+                self.passed_by(&axis.sql(self, run.first, run.count(), Some(&step))) == Some(passes)
+            };
+            let mut best = std::iter::from_fn(|| {
+                let place = (0..likely.len()).max_by_key(|&place| rank(&likely[place]))?;
+                Some(likely.remove(place))
+            });
+            let values = if !is_scattered && let Some(run) = best.by_ref().take(MAX_TRIED_RUNS).find(holds) {
+                Values::Range { first: run.first, count: run.count() }
             } else {
                 // The ends of a run were tried, and what lies between them may not have been.
                 let points = |(_, run): (usize, &Run)| match is_scattered || run.count() == 1 {
