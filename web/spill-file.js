@@ -10,7 +10,6 @@ export async function sweepSpillFiles() {
   try {
     const root = await navigator.storage.getDirectory();
     const folder = await root.getDirectoryHandle(FOLDER);
-    // @ts-expect-error TypeScript has this only in a library of its own.
     for await (const name of folder.keys()) await folder.removeEntry(name).catch(() => {});
     await root.removeEntry(FOLDER);
     return true;
