@@ -19,6 +19,7 @@ pub fn ResultView(
     let result = move || match session.run.get().as_ref().and_then(|run| run.watched.result.as_ref()) {
         Some(table) if is_explanation(table) => explanation(table).into_any(),
         Some(table) => query_rows(table).into_any(),
+        None if session.run.read().is_none() => ().into_any(),
         None => view! { <p class="empty">"There is no result, because no query finished."</p> }.into_any(),
     };
     let output = move || {

@@ -2,6 +2,7 @@
 SET param_orders = 12; -- slider: Orders, 4..200000
 SET param_gifts = 0; -- slider: Gift cards (% of payments), 0..100
 SET param_seed = 1;
+SET param_first_id = 11;
 
 -- While the tables are small, ClickHouse's fixed sizes are shrunk so that a few rows collide and make the table grow.
 -- teaching: joinscope_initial_cells = 8, joinscope_block_rows = 4, joinscope_arena_chunk_bytes = 256
@@ -17,7 +18,7 @@ CREATE TABLE orders_by_id (id UInt64, item String) ENGINE = MergeTree ORDER BY i
 CREATE TABLE payments_by_order (id UInt64, order_id UInt64, amount UInt32) ENGINE = MergeTree ORDER BY order_id;
 
 INSERT INTO orders
-SELECT 11 + number * 5 AS id,
+SELECT {first_id:UInt64} + number * 5 AS id,
        ['kettle', 'lamp', 'scarf', 'teapot', 'radio', 'basket', 'clock'][intHash64(number * 5 + {seed:UInt64}) % 7 + 1] AS item
 FROM numbers({orders:UInt64});
 
@@ -25,7 +26,7 @@ FROM numbers({orders:UInt64});
 INSERT INTO payments
 SELECT 101 + number AS id,
        if(intHash64(number * 11 + {seed:UInt64}) % 100 < {gifts:UInt64}, 0,
-          11 + (number * 15485863 + 3) % {orders:UInt64} * 5) AS order_id,
+          {first_id:UInt64} + (number * 15485863 + 3) % {orders:UInt64} * 5) AS order_id,
        5 + intHash64(number * 7 + {seed:UInt64}) % 95 AS amount
 FROM numbers({orders:UInt64});
 

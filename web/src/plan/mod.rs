@@ -26,7 +26,7 @@ pub fn PlanView(session: Session, #[prop(into)] on_open: Callback<StageOf>) -> i
         let run = session.run.get();
         let Some((plan, query)) = run.as_ref().and_then(|run| Some((run.watched.plan.as_ref()?, &run.asked.query)))
         else {
-            return view! { <p class="empty">"There is no plan until a query can be run."</p> }.into_any();
+            return run.map(|_| view! { <p class="empty">"There is no plan until a query can be run."</p> }).into_any();
         };
         let has_failed = run.as_ref().is_some_and(|run| run.watched.problem.is_some());
         view! {

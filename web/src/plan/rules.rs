@@ -103,5 +103,5 @@ pub fn reason_for_cost(plan: &PlanReport) -> Option<impl IntoView + use<>> {
     let reports = rules.iter().filter_map(|rule| plan.rules.iter().find(|report| report.rule == *rule));
     let (rule, note) =
         reports.flat_map(|report| report.notes.iter().filter(is_undone).map(|note| (report.rule, note))).next()?;
-    Some(view! { <b>{rule.label()}" is no help here. "</b>{with_code(&note.text)} })
+    Some(view! { <b>{rule.label()}": "</b>{with_code(&note.text)} })
 }

@@ -21,7 +21,7 @@ pub fn ScanStage(session: Session) -> impl IntoView {
             nodes.filter_map(|node| Some(pointing_at(section(node)?, &node.spans, &run.asked.query)))
         });
         let sections: Vec<_> = sections.collect();
-        if sections.is_empty() {
+        if sections.is_empty() && run.is_some() {
             view! { <p class="empty">"No table was read."</p> }.into_any()
         } else {
             sections.into_any()
