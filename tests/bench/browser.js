@@ -45,6 +45,7 @@ export async function startBrowser(site, peers) {
         };
       };
       return {
+        page,
         call: (name, ...values) => engines.evaluate((all, call) => all[call.name](...call.values), { name, values }),
         startWorker,
         close: () => page.close(),

@@ -3,6 +3,7 @@ import { cpus } from 'node:os';
 import { parseArgs } from 'node:util';
 import { startBrowser } from './browser.js';
 import { command } from './command.js';
+import { frames } from './frames.js';
 import { ENGINES, race } from './race.js';
 import { growth, recording, spills } from './scale.js';
 
@@ -11,7 +12,7 @@ const HELP = `Times Joinscope beside DuckDB-Wasm and chdb-wasm in one Chromium, 
 Usage: ./dev bench [FILTER]... [OPTION]...
 
   FILTER            run only the cases whose SUITE/NAME holds it, such as joins/dense or merge
-                    (suites: joins, algorithms, aggregates, generation, recording, growth, spills, command)
+                    (suites: joins, algorithms, aggregates, generation, recording, growth, spills, frames, command)
   --rows N,...      the large table's rows (default: 50000,5000000)
   --peers NAME,...  duckdb, chdb or none (default: duckdb,chdb)
   --runs N          timed runs of each case, of which the median counts (default: 5)
@@ -62,7 +63,7 @@ const bench = {
 const browser = await startBrowser(values.site ?? 'dist', process.env.PEERS);
 try {
   console.log(`Chromium ${browser.version}, ${cpus().length} cores of ${cpus()[0].model}`);
-  for (const suite of [race, recording, growth, spills]) await suite({ ...bench, openPage: browser.openPage });
+  for (const suite of [race, recording, growth, spills, frames]) await suite({ ...bench, openPage: browser.openPage });
 } finally {
   await browser.close();
 }

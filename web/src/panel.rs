@@ -81,7 +81,7 @@ pub fn Panel(
         <div class="panel">
             <div class="view steps" hidden=move || shown.get() != View::Steps>
                 <PlannerRemarks session on_open=move |()| chosen.set(View::Plan) />
-                <Show when=move || player.replay.read().is_some() fallback=move || view! { <NothingToWatch session /> }>
+                <Show when=move || player.replay.read().is_some() fallback=move || view! { <NothingToWatch session on_result=move |()| chosen.set(View::Result) /> }>
                     <Stage player fits />
                 </Show>
             </div>

@@ -77,6 +77,9 @@ impl Scope {
                 Ok(watch) => watch,
                 Err(fault) => return self.refuse(fault),
             };
+            if scenario.queries.is_empty() && !figure.is_playground {
+                return self.refuse("This figure's SQL has no query to show.".to_owned());
+            }
             figure.comparing.arrange(&mut scenario.queries);
             self.comparing.adopt(&figure.comparing, &scenario.queries);
             scenario.queries.retain(|query| query.name != OWN_QUERY);

@@ -108,7 +108,7 @@ pub fn Notices(session: Session) -> impl IntoView {
 
 /// Stands in for the stage when there is no join to show.
 #[component]
-pub fn NothingToWatch(session: Session) -> impl IntoView {
+pub fn NothingToWatch(session: Session, #[prop(into)] on_result: Callback<()>) -> impl IntoView {
     let reason = move || {
         let run = session.run.get()?;
         Some(match &run.watched.problem {
@@ -117,8 +117,14 @@ pub fn NothingToWatch(session: Session) -> impl IntoView {
             }
             _ if run.watched.too_large.is_some() => return None,
             Some(problem) => format!("No join started, because of this error: {}", problem.message),
-            None => "This query has no join to watch, and no GROUP BY. Its rows are under Result.".into(),
+            None => "This query has no join to watch, and no GROUP BY.".into(),
         })
     };
-    view! { <p class="empty">{reason}</p> }
+    let has_rows = move || session.run.get().is_some_and(|run| run.watched.result.is_some());
+    view! {
+        <p class="empty">
+            {reason}" "
+            <Show when=has_rows><button class="link" on:click=move |_| on_result.run(())>"See its rows"</button></Show>
+        </p>
+    }
 }
