@@ -131,6 +131,8 @@ fn any_page_has_its_figures_run_as_they_are_written() {
     assert_fault(&POST.replace("USING id", "USING ib"), "id=\"fenced\"", "UNKNOWN_IDENTIFIER");
     assert_fault(&POST.replace("SELECT 1", "\n\n  SELECT 2*one*3"), "id=\"bare\"", "for emphasis");
     assert_fault(&POST.replace("<!-- check stock.error !=", "<!--\ncheck:\nstock.error =="), "stock.error", "is false");
+    assert_fault(&POST.replace("1 &lt; 2", "1<b.x"), "id=\"bare\"", "for a tag");
+    assert_fault(&POST.replace("```sql\n", "").replacen("```\n", "", 1), "id=\"fenced\"", "more than SQL");
     assert_fault(&POST.replace("== 10", "== 11"), "<!-- check", "is false");
 }
 

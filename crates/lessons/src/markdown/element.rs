@@ -41,6 +41,41 @@ impl Element {
     }
 }
 
+/// What the element refuses too: SQL that a browser takes for a tag, and prose in the place of SQL.
+pub(super) fn check_markup(html: &str) -> Result<(), String> {
+    let (has_block, mut is_in_block) = (html.to_ascii_lowercase().contains("<pre"), false);
+    for token in Tokenizer::new(html).flatten() {
+        let tag = match token {
+            Token::StartTag(tag) => tag,
+            Token::EndTag(tag) => {
+                is_in_block &= *tag.name != b"pre";
+                continue;
+            }
+            _ => continue,
+        };
+        let is_bare = attributes(&tag).keys().all(|name| ["class", "style"].contains(&name.as_str()));
+        match text(&tag.name).as_str() {
+            "join-scope" => {}
+            "pre" => is_in_block = true,
+            name @ ("h1" | "h2" | "h3" | "p" | "ul" | "ol") if is_bare => {
+                if !has_block || name.starts_with('h') {
+                    return Err(
+                        "This figure holds more than SQL, which belongs in a <pre> or a fenced block.".to_owned()
+                    );
+                }
+            }
+            "code" | "span" | "br" | "em" | "strong" if is_bare => {}
+            name if is_in_block || !has_block => {
+                return Err(format!(
+                    "A browser takes `<{name}` in this figure's SQL for a tag. Write < as &lt; there."
+                ));
+            }
+            _ => {}
+        }
+    }
+    Ok(())
+}
+
 /// The element's own, and those that any HTML element has.
 const NAMES: &str = "scenario src link query params settings algorithm memory threads clickhouse sizes watch view tab \
     step autoplay speed compare queries look axis rows limit controls theme height id style title hidden role \

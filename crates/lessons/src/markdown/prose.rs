@@ -5,6 +5,7 @@ use std::ops::Range;
 
 use pulldown_cmark::{CodeBlockKind, Event, Options, Parser, Tag, TagEnd, TextMergeWithOffset, html};
 
+use super::element::check_markup;
 use super::{Content, Element, Piece};
 use crate::fault::Faults;
 
@@ -147,6 +148,7 @@ impl Reader {
                     events.iter().any(|event| matches!(event, Event::Start(Tag::Emphasis | Tag::Strong)));
                 let mut written = String::new();
                 html::push_html(&mut written, events.into_iter());
+                faults.unless(line, check_markup(&written));
                 self.push(
                     line,
                     Content::Figure { element: Element::parse(&written), caption: Vec::new(), has_emphasis },
