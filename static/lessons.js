@@ -3,6 +3,7 @@
 import { loadPage } from './joinscope.js';
 
 const KEY = 'joinscope.progress';
+const VERSION_KEY = 'joinscope.clickhouse';
 const MAX_FILE_BYTES = 4 << 20;
 const main = /** @type {HTMLElement} */ (document.querySelector('main'));
 
@@ -18,9 +19,15 @@ const storage = {
     }),
 };
 
+// A reader's choice of version holds for the rest of the visit, where the browser lets it be kept.
+const flip = /** @type {HTMLAnchorElement | null} */ (document.querySelector('.flip a'));
+const withSession = (/** @type {(session: Storage) => unknown} */ use) => Promise.resolve().then(() => use(sessionStorage)).catch(() => {});
+withSession((session) => flip && session.getItem(VERSION_KEY) === flip.text && location.replace(flip.href + location.hash));
+
 // The other version's page opens at the heading or the exercise that the reader has come to.
 for (const link of /** @type {NodeListOf<HTMLAnchorElement>} */ (document.querySelectorAll('a[data-flip]'))) {
   link.onclick = () => {
+    withSession((session) => session.setItem(VERSION_KEY, flip?.text ?? ''));
     const passed = [...main.querySelectorAll(':scope > [id]')].filter((place) => place.getBoundingClientRect().top < innerHeight / 2);
     link.hash = passed.at(-1)?.id ?? '';
   };

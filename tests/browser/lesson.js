@@ -43,7 +43,10 @@ class Course {
 
   async type(challenge, sql) {
     await challenge.getByRole('textbox', { name: 'Your answer' }).click();
-    await challenge.locator('.cm-focused .cm-content').fill(sql);
+    await expect(challenge.locator('.cm-focused')).toBeVisible();
+    // A long text is not all in the page, so only the editor itself can select it.
+    await this.page.keyboard.press('ControlOrMeta+A');
+    await this.page.keyboard.insertText(sql);
   }
 
   /** Checks `sql`, or else what is in the editor, and returns the verdict. */
@@ -80,6 +83,6 @@ class Course {
     const literal = (text) => (text === '\\N' ? 'NULL' : `'${text.replace(/\\.|'/g, (found) => (found === "'" ? "\\'" : found))}'`);
     const values = rows.slice(0, MAX_CONSTANT_ROWS).map((row) => `[${row.map(literal)}]`);
     const columns = types.map((type, place) => `CAST(r[${place + 1}], '${type}')`);
-    return { sql: `SELECT ${columns} FROM (SELECT arrayJoin([${values}]) AS r)`, isWhole: rows.length <= MAX_CONSTANT_ROWS };
+    return { sql: `SELECT ${columns} FROM (SELECT arrayJoin([${values.join(',\n')}]) AS r)`, isWhole: rows.length <= MAX_CONSTANT_ROWS };
   }
 }

@@ -20,7 +20,7 @@ test('the front page plays a join, and leads to the course, the playground and e
   await expect(page.getByText(/^Lesson 1 of/)).toBeVisible();
 });
 
-test('a flip changes the figures, the numbers and the right answer, and keeps the place', async ({ page, course }) => {
+test('a flip changes the figures, the numbers and the right answer, and keeps the place and the choice', async ({ page, course }) => {
   const seen = async (version) => {
     await page.locator('join-scope').first().scrollIntoViewIfNeeded();
     await expect(page.locator('join-scope').first().locator('footer')).toContainText(version);
@@ -35,6 +35,8 @@ test('a flip changes the figures, the numbers and the right answer, and keeps th
   const [otherNumbers, otherAnswer] = await seen('26.12');
   expect(otherNumbers).not.toEqual(numbers);
   expect(otherAnswer).not.toEqual(answer);
+  await page.goto(`${course.url}lessons/${LESSON}.html`, { waitUntil: 'commit' });
+  await expect(page).toHaveURL(/26\.12\.html$/);
 });
 
 test('a wrong answer shows its error or its rows, and opens in the playground', async ({ page, course }) => {

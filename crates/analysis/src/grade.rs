@@ -24,7 +24,12 @@ impl Workbench {
     ) -> Grade {
         let failed = |problem| Trial { problem: Some(problem), ..Trial::default() };
         if let Err(error) = admit(challenge, answer) {
-            return Grade { trials: vec![failed(problem(error, Text::Query, answer))] };
+            let mut problem = problem(error, Text::Query, answer);
+            // A rule of the challenge is no error of ClickHouse's.
+            if problem.error == ErrorCode::BadArguments.to_string() {
+                problem.error = "Not allowed".to_owned();
+            }
+            return Grade { trials: vec![failed(problem)] };
         }
         let mut grade = Grade::default();
         for dataset in &challenge.datasets {

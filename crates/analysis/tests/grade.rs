@@ -83,6 +83,6 @@ fn a_challenge_can_allow_additions_and_forbid_words() {
         format!("{SOLUTION} settings max_threads = 1"),
         format!("SET max_threads = 1; {SOLUTION}"),
     ] {
-        assert!(fault(&challenge, &answer).is_some_and(|fault| fault.starts_with("BAD_ARGUMENTS")), "{answer}");
+        assert!(fault(&challenge, &answer).is_some_and(|fault| fault.starts_with("Not allowed")), "{answer}");
     }
 }

@@ -29,6 +29,14 @@ pub fn run(folder: &Path) -> io::Result<ExitCode> {
         fs::write(&path, &file.html).map_err(|error| about(&path, error))?;
     }
     lessons.iter().for_each(|lesson| print_faults(&lesson.source, &lesson.faults));
+    let faulty = lessons.iter().filter(|lesson| !lesson.faults.is_empty()).count() as u64;
+    if faulty > 0 {
+        eprintln!(
+            "Faults in {}. The pages were written to look at, and are not fit to publish.",
+            count_of(faulty, "lesson")
+        );
+        return Ok(ExitCode::FAILURE);
+    }
     println!("Built {} in {}", count_of(lessons.len() as u64, "lesson"), folder.display());
-    Ok(if lessons.iter().all(|lesson| lesson.faults.is_empty()) { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+    Ok(ExitCode::SUCCESS)
 }

@@ -5,11 +5,13 @@ use joinscope_trace::highlight::highlight;
 use joinscope_trace::lesson::{Challenge, Grade};
 use joinscope_trace::protocol::{NamedQuery, Reply, Request, Text};
 use leptos::prelude::*;
+use wasm_bindgen::JsValue;
 use web_sys::HtmlElement;
 
 use super::verdict::verdict;
 use super::{Exercise, one};
 use crate::editor::TextEditor;
+use crate::loader::{loader, outcome};
 use crate::worker::Engine;
 
 #[derive(Clone)]
@@ -59,7 +61,9 @@ fn workbench(challenge: Challenge, start: String, exercise: Exercise) -> AnyView
         let answer = draft.get_untracked();
         let id = engine.ask(Request::Grade(challenge.get_value(), answer.clone()), move |reply| match reply {
             Ok(Reply::Graded(grade)) => {
-                exercise.update(&|attempt| attempt.is_done |= grade.passes());
+                if grade.passes() {
+                    exercise.update(&|attempt| (attempt.is_done, attempt.passed) = (true, Some(answer.clone())));
+                }
                 grading.set(Grading::Done(grade, answer.clone()));
             }
             Ok(_) => {}
@@ -71,6 +75,13 @@ fn workbench(challenge: Challenge, start: String, exercise: Exercise) -> AnyView
         stop();
         edit(start.get_value());
     };
+    let passed = move || exercise.attempt().passed.filter(|passed| *passed != *draft.read());
+    let restore = move |_| {
+        stop();
+        untrack(passed).into_iter().for_each(edit);
+    };
+    // Keys that are typed while the editor loads would be lost. A failure is told when it is needed.
+    leptos::task::spawn_local(async { _ = outcome::<JsValue>(loader().load_editor()).await });
     let spans = Memo::new(move |_| {
         let (draft, grading) = (draft.read(), grading.read());
         let problem = match &*grading {
@@ -83,7 +94,7 @@ fn workbench(challenge: Challenge, start: String, exercise: Exercise) -> AnyView
         highlight(&draft, range.map(|range| (range, "sql-error")).as_slice())
     });
     let is_running = move || matches!(*grading.read(), Grading::Running(_));
-    let outcome = move || match &*grading.read() {
+    let report = move || match &*grading.read() {
         Grading::Idle => ().into_any(),
         Grading::Running(_) => view! { <p class="verdict running">"Running your query…"</p> }.into_any(),
         Grading::Done(grade, _) => verdict(grade),
@@ -96,11 +107,12 @@ fn workbench(challenge: Challenge, start: String, exercise: Exercise) -> AnyView
                 {move || if is_running() { "Stop" } else { "Check my answer" }}
             </button>
             <button on:click=start_over>"Start over"</button>
+            <button hidden=move || passed().is_none() on:click=restore>"Back to my solution"</button>
             <a href=move || playground_link(&challenge.read_value(), &draft.read()) target="_blank" rel="noopener">
                 "Study it in the playground ↗\u{fe0e}"
             </a>
         </div>
-        <div role="status">{outcome}</div>
+        <div role="status">{report}</div>
     }
     .into_any()
 }

@@ -11,7 +11,7 @@ pub fn mount(section: &HtmlElement, exercise: Exercise) {
     let Some(reveal) = one(section, ":scope > details") else { return };
     let options: Vec<HtmlInputElement> =
         all(section, ".options input").into_iter().map(JsCast::unchecked_into).collect();
-    if let Attempt { is_done: true, answer } = untrack(|| exercise.attempt()) {
+    if let Attempt { is_done: true, answer, .. } = untrack(|| exercise.attempt()) {
         options.iter().for_each(|option| option.set_checked(Some(option.value()) == answer));
         _ = reveal.set_attribute("open", "");
     }
@@ -20,7 +20,7 @@ pub fn mount(section: &HtmlElement, exercise: Exercise) {
         let guess = options.iter().find(|option| option.checked()).filter(|_| opened.has_attribute("open"));
         // Later picks are to read the other explanations.
         if let Some(guess) = guess.filter(|_| !untrack(|| exercise.attempt()).is_done) {
-            exercise.update(&|attempt| *attempt = Attempt { is_done: true, answer: Some(guess.value()) });
+            exercise.update(&|attempt| *attempt = Attempt { is_done: true, answer: Some(guess.value()), passed: None });
         }
     };
     // The reader may have been quicker than the wasm.

@@ -20,6 +20,9 @@ pub struct Attempt {
     pub is_done: bool,
     /// The number of a prediction's option, or a challenge's SQL.
     pub answer: Option<String>,
+    /// The SQL that last passed.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub passed: Option<String>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -120,7 +123,7 @@ mod tests {
     #[test]
     fn an_import_undoes_nothing() {
         let mut ours = Progress::default();
-        *ours.attempt_mut("a", "y") = Attempt { is_done: true, answer: Some("SELECT 2".into()) };
+        *ours.attempt_mut("a", "y") = Attempt { is_done: true, answer: Some("SELECT 2".into()), passed: None };
         ours.add(&Progress::from_json(FIRST_VERSION).unwrap());
         assert_eq!(ours.attempt("a", "y").answer.as_deref(), Some("SELECT 2"));
         assert!(ours.standing("a", &["x".into(), "y".into()]).is_finished());

@@ -144,7 +144,7 @@ fn schema(setup: &str) -> String {
 fn demands(challenge: &Challenge) -> String {
     let goals = challenge.goals.iter().map(|goal| format!("{} is {}.", goal.measure.label(), goal.demand()));
     let forbidden =
-        (!challenge.forbidden.is_empty()).then(|| format!("It does without {}.", challenge.forbidden.join(" and ")));
+        (!challenge.forbidden.is_empty()).then(|| format!("It does not use {}.", challenge.forbidden.join(" or ")));
     let all = ["It gives the right rows, in any order, here and on a second dataset.".to_owned()]
         .into_iter()
         .chain(goals)

@@ -10,6 +10,10 @@ const TITLE: &str = "How ClickHouse joins";
 const SUMMARY: &str = "From what a join is to fixing one in production. You need basic SQL, and nothing of ClickHouse. \
     Every figure is a real query, running in your browser.";
 
+const VERSIONS: &str = "ClickHouse has changed how it joins. Most advice that you will hear was written for 24.8, and \
+    26.12 is the current release. Each lesson opens in the one that shows its point best, and you can switch to the one \
+    that is closer to your server's.";
+
 pub(super) fn html(chapters: &[Chapter]) -> String {
     let (mut parts, mut number) = (String::new(), 0);
     for part in chapters.chunk_by(|_, next| next.lesson().part.is_none()) {
@@ -30,6 +34,7 @@ pub(super) fn html(chapters: &[Chapter]) -> String {
 <p class="kicker">A course in {count}</p>
 <h1>{TITLE}</h1>
 <p class="summary">{SUMMARY}</p>
+<p class="edition">{VERSIONS}</p>
 <p>{start}</p>
 </header>
 {parts}<section class="keeping"></section>

@@ -45,7 +45,7 @@ pub(super) fn html(chapters: &[Chapter], place: usize, version: Version, body: &
 fn edition(chapter: &Chapter, version: Version) -> String {
     let other = chapter.lesson().versions.iter().find(|&&other| other != version).map(|&other| {
         format!(
-            " <a data-flip href=\"{}\">Read it for {other}</a>, and the figures and numbers follow.",
+            " <a data-flip href=\"{}\">Switch to {other}</a> to see its figures and numbers.",
             chapter.href(Some(other))
         )
     });
