@@ -14,7 +14,7 @@ test.beforeEach(async ({ page, playground }) => {
 test('a finding points at the SQL, and its rewrite can be applied and undone', async ({ page, playground }) => {
   const [query, rows] = [await playground.query.textContent(), (await playground.watched()).result.total_rows];
   await finding(page, 'big-right-side').hover();
-  await expect(playground.query.locator('.sql-pointed')).toHaveText(['child ', 'AS', ' c']);
+  await expect(playground.query.locator('.sql-pointed')).toHaveText(['child', '', 'AS', 'c']);
 
   const filter = finding(page, 'join-as-filter');
   await expect(filter.getByRole('row', { name: 'On ClickHouse' })).toContainText(/GiB → [\d.]+ MiB[\d,]+× less/);
