@@ -44,6 +44,8 @@ test('a wrong answer comes first, and a mistake in the query is said', async ({ 
   await playground.write('Query', 'SELECT sum(length(p.tags)) FROM parent AS p JOIN child AS c ON c.parent_id = p.id');
   await advised(page);
   await expect(page.locator('.finding').first()).toHaveAttribute('data-rule', 'fan-out');
+  await page.locator('.finding').first().hover();
+  await expect(playground.query.locator('.sql-pointed').first()).toContainText('sum');
   await playground.write('Query', 'SELECT nothing FROM parent');
   await advised(page);
   await expect(page.locator('.advice .problem')).toContainText('UNKNOWN_IDENTIFIER');

@@ -3,6 +3,8 @@
 mod finding;
 mod state;
 
+use std::sync::Arc;
+
 use joinscope_trace::advice::{Advice, Advise};
 use joinscope_trace::units;
 use leptos::html::Div;
@@ -38,7 +40,12 @@ pub fn AdviceView(
             </div>
         })
     };
-    let body = move || advising.answer.get().map(|answer| findings(advising, &answer.0, &answer.1, keep_focus));
+    // Elements that were reused for another answer would go on pointing at the old one's SQL.
+    let body = view! {
+        <For each=move || advising.answer.get() key=|answer| Arc::as_ptr(answer).addr() let:answer>
+            {findings(advising, &answer.0, &answer.1, keep_focus)}
+        </For>
+    };
     let is_empty = move || asking.session.run.get().is_some_and(|run| run.asked.query.trim().is_empty());
     view! {
         <div class="advice" aria-busy=move || (is_stale.get() && !is_empty()).to_string()>

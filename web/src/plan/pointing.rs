@@ -15,7 +15,10 @@ pub fn pointing_at(element: impl IntoView + 'static, spans: &[Range<usize>], que
     let Pointed(pointed) = expect_context();
     let ranges =
         StoredValue::new(spans.iter().filter_map(|span| TextRange::of(span.clone(), query)).collect::<Vec<_>>());
-    let (point, leave) = (move || pointed.set(ranges.get_value()), move || pointed.set(Vec::new()));
+    let (point, leave) = (
+        move || ranges.try_get_value().into_iter().for_each(|ranges| pointed.set(ranges)),
+        move || pointed.set(Vec::new()),
+    );
     on_cleanup(move || _ = pointed.try_set(Vec::new()));
     element
         .into_any()
