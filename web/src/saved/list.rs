@@ -1,5 +1,6 @@
 //! What is saved, and what the reader must be told about it.
 
+use joinscope_trace::SortFew;
 use joinscope_trace::units;
 use leptos::prelude::*;
 use wasm_bindgen::JsValue;
@@ -60,7 +61,7 @@ pub fn SavedList(saved: Saved) -> impl IntoView {
     };
     let entries = move || {
         let mut records = saved.records.get();
-        records.sort_by_key(|record| std::cmp::Reverse(record.time));
+        records.sort_few_by_key(|record| std::cmp::Reverse(record.time));
         records.into_iter().map(entry).collect_view()
     };
     let summary = move || {

@@ -73,7 +73,7 @@ impl Session {
         let is_first = self.run.read_untracked().is_none();
         self.watch.update(|own| *own = Watch { version: if is_first { watch.version } else { own.version }, ..watch });
         self.starts_over.set_value(true);
-        self.retry();
+        self.rerun();
     }
 
     /// Says that a dataset's edits are about to make way for others, so that saved work keeps them apart.

@@ -1,5 +1,6 @@
 //! The rows of each table: in production, and in the script.
 
+use joinscope_trace::SortFew;
 use joinscope_trace::tables::Section;
 
 use super::form::{Form, Question};
@@ -44,7 +45,7 @@ impl Counts {
     pub fn ask(schema: &Schema, keys: &Keys, sources: &[String], form: &mut Form<'_>) -> Self {
         let guesses = guesses(schema, keys);
         let mut order: Vec<_> = (0..guesses.len()).collect();
-        order.sort_by_key(|&table| guesses[table]);
+        order.sort_few_by_key(|&table| guesses[table]);
         let (mut full, first_field) = (guesses, form.fields.len());
         // Parents come first, as the children's rows may follow from theirs.
         for table in order {

@@ -1,5 +1,6 @@
 //! The query's join keys, and the table in which each is unique.
 
+use joinscope_trace::SortFew;
 use joinscope_trace::tables::Section;
 
 use super::form::{Form, Question};
@@ -127,7 +128,7 @@ impl Keys {
             found.add(&pairs, schema);
         }
         found.keys.iter_mut().for_each(|key| key.choose_parent(schema, form));
-        found.keys.sort_by_key(|key| std::cmp::Reverse(key.domains.len()));
+        found.keys.sort_few_by_key(|key| std::cmp::Reverse(key.domains.len()));
         found
     }
 
@@ -170,7 +171,7 @@ fn domains(pairs: &[Pair], schema: &Schema) -> Vec<Domain> {
         }
         sets.push(set);
     }
-    sets.sort_by_key(|set| set.iter().min().copied());
+    sets.sort_few_by_key(|set| set.iter().min().copied());
     let domain = |columns: Vec<ColumnId>| {
         // Every value of the narrowest type can be written in the others, if only as a string.
         let width = |&id: &ColumnId| (schema.column(id).kind == Kind::Text(None), schema.column(id).kind.capacity(0));

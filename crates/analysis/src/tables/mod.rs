@@ -24,6 +24,7 @@ mod writer;
 use joinscope_engine::{Error, ErrorCode};
 use joinscope_sql::ast::{Query, Statement};
 use joinscope_sql::{Script, ScriptStatement, parse_type};
+use joinscope_trace::SortFew;
 use joinscope_trace::protocol::{Problem, Text};
 use joinscope_trace::tables::{Draft, Proposal, Section};
 
@@ -110,7 +111,7 @@ fn proposal(draft: &Draft) -> Result<Proposal, Problem> {
         }
     }
     let subjects: Vec<_> = form.fields.iter().map(|field| field.subject.clone()).collect();
-    form.fields.sort_by_key(|field| (field.section, subjects.iter().position(|subject| *subject == field.subject)));
+    form.fields.sort_few_by_key(|field| (field.section, subjects.iter().position(|subject| *subject == field.subject)));
     let parameters = settings.lines().filter(|line| line.starts_with("SET param_")).map(|line| format!("{line}\n"));
     let measuring = parameters.chain([form.measuring_script()]).collect();
     Ok(Proposal { problem: None, fields: form.fields, notes, script, measuring })

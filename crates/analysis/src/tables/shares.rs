@@ -1,5 +1,6 @@
 //! Deals a column's rows out among its classes of values, so that each filter keeps the share that the form says.
 
+use joinscope_trace::SortFew;
 use joinscope_trace::tables::Section;
 use joinscope_trace::units;
 
@@ -75,7 +76,7 @@ impl Writer<'_> {
             }
         }
         // The rows of a narrow filter also count for a wider one, so the narrow ones are dealt first.
-        claims.sort_by_key(|claim| std::cmp::Reverse(claim.class.passes.count_ones()));
+        claims.sort_few_by_key(|claim| std::cmp::Reverse(claim.class.passes.count_ones()));
         let usual = ALL_FILTERS_KEEP.powf(1.0 / self.usage.filters.len() as f64).clamp(0.1, 0.5);
         let guess = |class| guess(class, column, (usual * 10.0).round() / 10.0);
         let answered: f64 = claims.iter().filter_map(|claim| claim.answer).sum();

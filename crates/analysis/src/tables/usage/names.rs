@@ -1,5 +1,7 @@
 //! The names that the script must give its tables, so that the query runs as it was pasted.
 
+use joinscope_trace::SortFew;
+
 use crate::tables::ddl::Name;
 
 /// Each pasted name, with the database that a use of it gave, if any.
@@ -18,7 +20,7 @@ impl Names {
 
     pub fn databases(&self) -> Vec<&String> {
         let mut databases: Vec<_> = self.0.iter().filter_map(|(_, database)| database.as_ref()).collect();
-        databases.sort();
+        databases.sort_few();
         databases.dedup();
         databases
     }

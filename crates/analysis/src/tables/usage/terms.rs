@@ -3,6 +3,7 @@
 use joinscope_engine::ErrorCode;
 use joinscope_sql::Span;
 use joinscope_sql::ast::{Expr, ExprKind, Literal, Query};
+use joinscope_trace::SortFew;
 
 use super::Reader;
 use super::conditions::{Context, parts};
@@ -101,7 +102,7 @@ impl Reader<'_> {
     fn combined(&mut self, expr: &Expr, scope: &Scope<'_>) -> Term {
         let (mut whole, mut is_traced, mut copied) = (Term::default(), true, expr.span.start);
         let mut children = expr.children();
-        children.sort_by_key(|child| child.span.start);
+        children.sort_few_by_key(|child| child.span.start);
         for child in children {
             let Term { sql, places, constants } = self.term(child, scope);
             is_traced &= !sql.is_empty() && whole.sql.len() + sql.len() < MAX_SQL_BYTES;
