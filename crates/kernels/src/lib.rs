@@ -10,6 +10,7 @@
 //!   once if they come close together. So such reads get a short loop of their own.
 
 pub mod filters;
+pub mod groups;
 pub mod hashing;
 pub mod merge;
 pub mod pairs;

@@ -44,10 +44,6 @@ pub fn pack_into(packed: &mut [u8], row_bytes: usize, start: usize, values: &[u8
     })
 }
 
-pub fn sum_narrow(values: &[u32]) -> u64 {
-    values.iter().map(|&value| u64::from(value)).sum()
-}
-
 pub fn words_of(bytes: &[u8]) -> Vec<u64> {
     bytes.as_chunks().0.iter().map(|&word| u64::from_le_bytes(word)).collect()
 }

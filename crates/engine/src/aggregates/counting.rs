@@ -1,6 +1,6 @@
 //! Aggregates that add up: count, sum, avg, and the variance and its root.
 
-use joinscope_kernels::select::sum_narrow;
+use joinscope_kernels::groups;
 
 use super::accumulator::{Accumulator, Targets, combine};
 use super::{Function, Recipe, Signature, plain};
@@ -93,7 +93,7 @@ impl Accumulator for Count {
         let counts = self.0.as_mut_slice();
         match targets {
             Targets::Only(rows) => counts[0] += rows as u64,
-            Targets::Each(groups) => groups.iter().for_each(|&group| counts[group as usize] += 1),
+            Targets::Each(groups) => groups::count(counts, groups),
         }
         Ok(())
     }
@@ -103,7 +103,7 @@ impl Accumulator for Count {
     }
 
     fn merge(&mut self, groups: &[u32], states: &Column) -> Result<()> {
-        add_each(&mut self.0, groups, states.values::<u64>());
+        groups::add_u64(&mut self.0, groups, states.values());
         Ok(())
     }
 
@@ -114,19 +114,68 @@ impl Accumulator for Count {
 
 trait Addend: Native {
     fn plus(self, other: Self) -> Self;
-}
 
-macro_rules! addends {
-    ($($native:ty: $plus:expr),*) => {$(
-        impl Addend for $native {
-            fn plus(self, other: Self) -> Self {
-                $plus(self, other)
-            }
+    /// In sixteen interleaved sums, as ClickHouse does it. For floats the order decides the last digits.
+    fn add_all(self, terms: &Column) -> Self {
+        let values = terms.widened::<Self>();
+        let (rounds, rest) = values.as_chunks::<16>();
+        let mut partial = [Self::default(); 16];
+        for round in rounds {
+            partial.iter_mut().zip(round).for_each(|(sum, &value)| *sum = sum.plus(value));
         }
-    )*};
+        partial.into_iter().fold(self, Self::plus).plus(rest.iter().copied().fold(Self::default(), Self::plus))
+    }
+
+    fn add_each(totals: &mut [Self], groups: &[u32], terms: &Column) {
+        for (&group, &value) in groups.iter().zip(terms.widened::<Self>().iter()) {
+            totals[group as usize] = totals[group as usize].plus(value);
+        }
+    }
 }
 
-addends!(u64: u64::wrapping_add, i128: i128::wrapping_add, f32: std::ops::Add::add, f64: std::ops::Add::add);
+/// The commonest types are added without a wider copy.
+impl Addend for u64 {
+    fn plus(self, other: Self) -> Self {
+        self.wrapping_add(other)
+    }
+
+    fn add_all(self, terms: &Column) -> Self {
+        self.plus(match terms.data_type.number() {
+            Some(Number::UInt32) => groups::sum_u32(terms.values()),
+            _ => groups::sum_u64(&terms.widened()),
+        })
+    }
+
+    fn add_each(totals: &mut [Self], groups: &[u32], terms: &Column) {
+        match terms.data_type.number() {
+            Some(Number::UInt32) => groups::add_u32(totals, groups, terms.values()),
+            Some(Number::Int32) => groups::add_i32(totals, groups, terms.values()),
+            _ => groups::add_u64(totals, groups, &terms.widened()),
+        }
+    }
+}
+
+impl Addend for f64 {
+    fn plus(self, other: Self) -> Self {
+        self + other
+    }
+
+    fn add_each(totals: &mut [Self], groups: &[u32], terms: &Column) {
+        groups::add_f64(totals, groups, &terms.widened());
+    }
+}
+
+impl Addend for f32 {
+    fn plus(self, other: Self) -> Self {
+        self + other
+    }
+}
+
+impl Addend for i128 {
+    fn plus(self, other: Self) -> Self {
+        self.wrapping_add(other)
+    }
+}
 
 /// `term` makes what is added from the argument.
 fn adding<T: Addend>(result: DataType, term: fn(&Column) -> Column) -> Recipe {
@@ -143,22 +192,6 @@ struct Sum<T> {
     totals: Vec<T>,
 }
 
-fn add_each<T: Addend>(totals: &mut [T], groups: &[u32], values: &[impl Native]) {
-    for (&group, &value) in groups.iter().zip(values) {
-        totals[group as usize] = totals[group as usize].plus(value.convert());
-    }
-}
-
-/// In sixteen interleaved sums, as ClickHouse does it. For floats the order decides the last digits.
-fn add_all<T: Addend>(total: T, values: &[T]) -> T {
-    let (rounds, rest) = values.as_chunks::<16>();
-    let mut partial = [T::default(); 16];
-    for round in rounds {
-        partial.iter_mut().zip(round).for_each(|(sum, &value)| *sum = sum.plus(value));
-    }
-    partial.into_iter().fold(total, T::plus).plus(rest.iter().copied().fold(T::default(), T::plus))
-}
-
 impl<T: Addend> Accumulator for Sum<T> {
     fn resize(&mut self, group_count: usize) {
         self.totals.resize(group_count, T::default());
@@ -166,15 +199,9 @@ impl<T: Addend> Accumulator for Sum<T> {
 
     fn add(&mut self, targets: Targets, arguments: &[Column]) -> Result<()> {
         let terms = (self.term)(&arguments[0]);
-        match (targets, terms.data_type.number()) {
-            // The commonest types are added without a wider copy.
-            (Targets::Only(_), Some(Number::UInt32)) if size_of::<T>() == 8 && !T::IS_FLOAT => {
-                self.totals[0] = self.totals[0].plus(sum_narrow(terms.values()).convert());
-            }
-            (Targets::Only(_), _) => self.totals[0] = add_all(self.totals[0], &terms.widened()),
-            (Targets::Each(groups), Some(Number::UInt32)) => add_each(&mut self.totals, groups, terms.values::<u32>()),
-            (Targets::Each(groups), Some(Number::Int32)) => add_each(&mut self.totals, groups, terms.values::<i32>()),
-            (Targets::Each(groups), _) => add_each(&mut self.totals, groups, &terms.widened::<T>()),
+        match targets {
+            Targets::Only(_) => self.totals[0] = self.totals[0].add_all(&terms),
+            Targets::Each(groups) => T::add_each(&mut self.totals, groups, &terms),
         }
         Ok(())
     }
@@ -184,7 +211,7 @@ impl<T: Addend> Accumulator for Sum<T> {
     }
 
     fn merge(&mut self, groups: &[u32], states: &Column) -> Result<()> {
-        add_each(&mut self.totals, groups, &states.widened::<T>());
+        T::add_each(&mut self.totals, groups, states);
         Ok(())
     }
 

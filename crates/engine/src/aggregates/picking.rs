@@ -4,6 +4,7 @@ use std::cmp::Ordering;
 
 use arrow_array::UInt32Array;
 use joinscope_kernels::strings::best_row;
+use joinscope_kernels::{groups, sort};
 
 use super::accumulator::{Accumulator, Growth, Targets, flatten};
 use super::{ABSENT, Function, Recipe, plain};
@@ -82,25 +83,7 @@ impl Pick {
             Rule::Last => return None,
             Rule::Best(wanted) => scores(ranked, wanted)?,
         };
-        if let [record] = &mut self.records[..] {
-            let best = scores.iter().copied().max().filter(|&best| Some(best) > *record);
-            *record = best.or(*record);
-            return Some(
-                best.and_then(|best| (0..).zip(scores).find(|&(_, score)| score == best))
-                    .map(|(row, _)| row)
-                    .into_iter()
-                    .collect(),
-            );
-        }
-        let (records, mut rows) = (self.records.as_mut_slice(), Vec::new());
-        for (row, (&group, score)) in groups.iter().zip(scores).enumerate() {
-            let record = &mut records[group as usize];
-            if record.is_none_or(|record| score > record) {
-                *record = Some(score);
-                rows.push(row as u32);
-            }
-        }
-        Some(rows)
+        Some(groups::record_breakers(&mut self.records, groups, &scores))
     }
 
     /// `breakers` narrows the contest to some rows, each of which beats those of its group before it.
@@ -181,7 +164,7 @@ fn scores(column: &Column, wanted: Ordering) -> Option<Vec<u64>> {
     let sign = if number.is_signed() { SIGN } else { 0 };
     (number.width() <= 8).then(|| match number.is_float() {
         true => column.widened::<f64>().iter().map(of_float).collect(),
-        false => column.widened::<u64>().iter().map(|value| value ^ sign ^ flip).collect(),
+        false => sort::flipped(&column.widened(), sign ^ flip),
     })
 }
 

@@ -45,6 +45,8 @@ pub(super) struct Held {
     pub words: Vec<u64>,
     pub hashes: Vec<u32>,
     pub bytes: Vec<u8>,
+    /// Whether some word is not one more than the one before.
+    pub has_gaps: bool,
 }
 
 pub(super) trait Key: Copy {

@@ -82,9 +82,15 @@ impl Table {
     #[inline(never)]
     fn confirm<K: Key>(&self, keys: &Keys, first: usize, found: &mut [u32], own: impl Iterator<Item = K>) {
         let (words, bytes, mut held) = (&self.held.words[..], &self.held.bytes[..], [0; BATCH]);
-        for (word, &number) in held.iter_mut().zip(&*found) {
-            stay_scalar();
-            *word = words[select_unpredictable(number == ABSENT, 0, number) as usize];
+        if self.held.has_gaps {
+            for (word, &number) in held.iter_mut().zip(&*found) {
+                stay_scalar();
+                *word = words[select_unpredictable(number == ABSENT, 0, number) as usize];
+            }
+        } else {
+            // Ids that came in order, as from a table sorted by them, need not be read.
+            let least = words[0];
+            held.iter_mut().zip(&*found).for_each(|(word, &number)| *word = least.wrapping_add(number.into()));
         }
         if K::IS_LONG && bytes.len() > 1 << 18 {
             let touch = |at: u64| bytes.get(at as u32 as usize).map_or(0, |&byte| byte);

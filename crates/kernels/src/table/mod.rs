@@ -120,7 +120,9 @@ impl Table {
             self.parts.iter_mut().for_each(Cells::widen_numbers);
         }
         self.parts[part].claim(cell, hash, number);
-        self.held.words.push(key.into_word(&mut self.held.bytes));
+        let word = key.into_word(&mut self.held.bytes);
+        self.held.has_gaps |= self.held.words.last().is_some_and(|last| last.wrapping_add(1) != word);
+        self.held.words.push(word);
         self.held.hashes.push(hash);
         if key.is_zero() {
             self.zero_hash = Some(hash);

@@ -12,6 +12,8 @@ use crate::strings::{each, word_of};
 /// Words below this are found in an array, once a block has this many rows to repay filling it.
 const SMALL_WORDS: u64 = 1 << 16;
 const MIN_ROWS_FOR_ARRAY: usize = 4096;
+/// Up to this many strings are found through a cache, which has twice as many places.
+const FEW_STRINGS: usize = 1024;
 /// A smaller table grows fourfold.
 const FAST_GROWTH_CELLS: usize = 1 << 20;
 
@@ -47,6 +49,11 @@ pub fn spread(word: u64) -> u64 {
 /// Each word with a field put in from bit `shift` on.
 pub fn with_field(words: &[u64], field: &[u64], shift: usize) -> Vec<u64> {
     words.iter().zip(field).map(|(word, field)| word | field << shift).collect()
+}
+
+#[inline]
+fn halves(bits: u128) -> [u64; 2] {
+    [bits as u64, (bits >> 64) as u64]
 }
 
 #[inline]
@@ -100,7 +107,40 @@ impl Numbers {
     }
 
     pub fn of_strings(&mut self, strings: &BinaryArray, may_add: bool) -> Numbered {
-        self.number(KeyValues::Bytes(strings.clone()), each(strings).map(spread_bytes).collect(), may_add)
+        let is_worth_a_cache =
+            strings.value_offsets().len() > MIN_ROWS_FOR_ARRAY && self.table.words().len() <= FEW_STRINGS;
+        match is_worth_a_cache.then(|| self.of_known_strings(strings)).flatten() {
+            Some(numbers) => Numbered { numbers, new_rows: Vec::new() },
+            None => self.number(KeyValues::Bytes(strings.clone()), each(strings).map(spread_bytes).collect(), may_add),
+        }
+    }
+
+    /// The way of most blocks when there are few groups. A string of up to 15 bytes is compared as two words, with its
+    /// length in the last byte, and that takes no branch on the length. `None` if any string is new.
+    fn of_known_strings(&self, strings: &BinaryArray) -> Option<Vec<u32>> {
+        let (ends, bytes) = (strings.value_offsets(), strings.value_data());
+        let masks: [[u64; 2]; 16] = std::array::from_fn(|length| halves((1 << (8 * length)) - 1));
+        let mut cache = vec![([u64::MAX; 2], ABSENT); 2 * FEW_STRINGS];
+        let mut numbers = vec![0; ends.len() - 1];
+        for ((number, &start), &end) in numbers.iter_mut().zip(ends).zip(&ends[1..]) {
+            let (rest, length) = (&bytes[start as usize..], (end - start) as usize);
+            let seek = || {
+                Some(self.table.seek(0, &rest[..length], spread_bytes(&rest[..length])).1)
+                    .filter(|&number| number != ABSENT)
+            };
+            let (Some(&padded), Some(mask)) = (rest.first_chunk(), masks.get(length)) else {
+                *number = seek()?;
+                continue;
+            };
+            let [low, high] = halves(u128::from_le_bytes(padded));
+            let [low, high] = [low & mask[0], high & mask[1] | (length as u64) << 56];
+            let cached = &mut cache[(spread(low ^ high.rotate_left(29)) >> 53) as usize % (2 * FEW_STRINGS)];
+            if (cached.0[0] ^ low) | (cached.0[1] ^ high) != 0 {
+                *cached = ([low, high], seek()?);
+            }
+            *number = cached.1;
+        }
+        Some(numbers)
     }
 
     fn number(&mut self, values: KeyValues, hashes: Vec<u32>, may_add: bool) -> Numbered {
@@ -142,5 +182,20 @@ impl Numbers {
             }
         }
         new_rows
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn strings_keep_their_numbers_from_block_to_block() {
+        let kinds: Vec<_> = (0..20).flat_map(|length| [0, 255].map(|byte| vec![byte; length])).skip(1).collect();
+        let block = |step: usize| BinaryArray::from_iter_values((0..5000).map(|row| &kinds[row * step % kinds.len()]));
+        let mut numbers = Numbers::default();
+        assert_eq!(numbers.of_strings(&block(1), true).new_rows.len(), kinds.len());
+        let expected: Vec<_> = (0..5000).map(|row| (row * 7 % kinds.len()) as u32).collect();
+        assert_eq!(numbers.of_strings(&block(7), true).numbers, expected);
     }
 }
