@@ -33,7 +33,13 @@ export async function recording({ openPage, wanted, sizes, runs }) {
 }
 
 /** Views make their rows as they are read, so that the worker's memory is the query's and not the tables'. */
-const views = (rows) => Object.entries(selects(CLICKHOUSE, rows)).map(([name, select]) => `CREATE VIEW ${name} AS ${select}`);
+function sourcesFor(query, rows) {
+  const all = selects(CLICKHOUSE, rows);
+  const view = (name) => `CREATE VIEW ${name} AS ${all[name]}`;
+  if (query !== ALGORITHMS.direct) return Object.keys(all).map(view);
+  // A dictionary loads from a table.
+  return [view('child'), CLICKHOUSE.create('parent', `SELECT spread, weight FROM (${all.parent})`), DICTIONARY];
+}
 
 /** The query's median time in a new worker, its figures, and all the wasm memory that its first run left that worker with. */
 async function alone({ openPage, runs }, query, rows, options) {
@@ -45,7 +51,7 @@ async function alone({ openPage, runs }, query, rows, options) {
     if (failed) throw new Error(`${script}\n${failed.message}`);
     return reports.at(-1);
   };
-  await run([...views(rows), DICTIONARY].join(';\n'));
+  await run(sourcesFor(query, rows).join(';\n'));
   const { stats, output } = await run(query);
   const [wasmBytes, times] = [await worker.memoryBytes(), []];
   while (times.length < runs) times.push((await run(query)).stats.elapsed_ms);
