@@ -1,3 +1,5 @@
+use std::ops::{Deref, DerefMut};
+
 use joinscope_sql::{Span, SyntaxError, SyntaxErrorKind};
 use strum::Display;
 
@@ -104,20 +106,38 @@ pub enum ErrorCode {
     ZeroArrayOrTupleIndex = 135,
 }
 
+/// One pointer wide, so that each of the engine's thousands of `?` compiles to a move of one word.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("{code}: {message}")]
-pub struct Error {
+#[error("{}: {}", .0.code, .0.message)]
+pub struct Error(Box<Fault>);
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Fault {
     pub code: ErrorCode,
     pub message: String,
     /// The text at fault. `None` when the run as a whole failed, as it does out of memory.
     pub span: Option<Span>,
 }
 
+impl Deref for Error {
+    type Target = Fault;
+
+    fn deref(&self) -> &Fault {
+        &self.0
+    }
+}
+
+impl DerefMut for Error {
+    fn deref_mut(&mut self) -> &mut Fault {
+        &mut self.0
+    }
+}
+
 pub type Result<T> = std::result::Result<T, Error>;
 
 impl ErrorCode {
     pub fn because(self, message: impl Into<String>) -> Error {
-        Error { code: self, message: message.into(), span: None }
+        Error(Box::new(Fault { code: self, message: message.into(), span: None }))
     }
 }
 
@@ -129,7 +149,13 @@ impl Error {
 
     /// Points the error at `span`, unless it already points at something more exact.
     pub fn at(self, span: Span) -> Self {
-        Self { span: self.span.or(Some(span)), ..self }
+        let exact = self.span.or(Some(span));
+        self.with_span(exact)
+    }
+
+    pub fn with_span(mut self, span: Option<Span>) -> Self {
+        self.span = span;
+        self
     }
 
     /// Adds "Did you mean" if one of `known` is close to `name`.

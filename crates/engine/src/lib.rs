@@ -29,7 +29,7 @@ mod wrong_answer;
 
 pub use bind::{Meaning, Origin, Resolution, ResolvedItem, ResolvedJoin, ResolvedTable};
 pub use column::{Column, Quoting};
-pub use error::{Error, ErrorCode, Result};
+pub use error::{Error, ErrorCode, Fault, Result};
 pub use estimate::{Lever, Sample, extrapolate, grown_count};
 pub use format::{Discard, Field, Format, Printer, Sink};
 pub use host::{Host, PlainHost, ReadProgress, SpillStore};

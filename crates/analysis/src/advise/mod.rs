@@ -148,7 +148,7 @@ async fn speed_up(blocks: &[Block<'_>], bench: &Bench<'_>, advice: &mut Advice, 
 }
 
 fn failure(error: Error) -> Failure {
-    Failure { error: error.code.to_string(), message: error.message }
+    Failure { error: error.code.to_string(), message: error.message.clone() }
 }
 
 fn estimate_request(request: &Advise) -> EstimateRequest {

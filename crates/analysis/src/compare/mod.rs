@@ -133,7 +133,7 @@ async fn first_run(strategy: Strategy, subject: &Subject, contest: &Contest) -> 
         bytes_read: stats.bytes_read,
         spilled_bytes: watchables.values().map(|each| each.spilled_bytes).sum(),
     };
-    match error.map(|error| Failure { error: error.code.to_string(), message: error.message }) {
+    match error.map(|error| Failure { error: error.code.to_string(), message: error.message.clone() }) {
         Some(failure) if watchables.is_empty() && stats.rows_read == 0 && failure.error != "MEMORY_LIMIT_EXCEEDED" => {
             refused(strategy, failure)
         }

@@ -42,7 +42,7 @@ impl Estimator {
         let mut estimates = Vec::new();
         for query in &request.queries {
             estimates.push(self.one(request, query, &host).await.unwrap_or_else(|error| Estimate {
-                failure: Some(Failure { error: error.code.to_string(), message: error.message }),
+                failure: Some(Failure { error: error.code.to_string(), message: error.message.clone() }),
                 ..Estimate::default()
             }));
         }

@@ -53,7 +53,8 @@ pub fn propose(draft: &Draft) -> Proposal {
 fn proposal(draft: &Draft) -> Result<Proposal, Problem> {
     // A place in a text is of use only if that is the text which the reader has.
     let within = |text, source: &str, pasted: &str, error: Error| {
-        problem(Error { span: error.span.filter(|_| source == pasted), ..error }, text, source)
+        let span = error.span.filter(|_| source == pasted);
+        problem(error.with_span(span), text, source)
     };
     let refusal = |text, message: &str| problem(ErrorCode::BadArguments.because(message), text, "");
     if let Some((text, _)) =
@@ -175,7 +176,7 @@ fn settings(
             .text(Question { id: id.clone(), section: Section::Parameters, subject, label: "Value" }, guess.to_owned());
         let line = format!("SET param_{name} = {};\n", literal(&value));
         if let Err(error) = probe.run(&format!("{line}SELECT {subject}")) {
-            form.complain(&id, error.message);
+            form.complain(&id, error.message.clone());
         }
         sql += &line;
     }

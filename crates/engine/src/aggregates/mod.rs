@@ -157,7 +157,7 @@ impl Aggregate {
         check_arity(written, &(arity.start() + extra..=arity.end().saturating_add(extra)), arguments.len())?;
         check_parameter_count(written, &function.parameters, parameters.len())?;
         let mut conditions = arguments.split_off(arguments.len() - extra);
-        let as_argument = |error: Error| ErrorCode::IllegalTypeOfArgument.because(error.message);
+        let as_argument = |error: Error| ErrorCode::IllegalTypeOfArgument.because(&error.message);
         conditions.iter().try_for_each(functions::check_condition).map_err(as_argument)?;
         let nullable: Vec<_> = arguments.iter().filter(|argument| argument.data_type.is_nullable()).collect();
         for &argument in &nullable {

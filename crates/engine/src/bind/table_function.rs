@@ -205,7 +205,7 @@ impl<'a> Binder<'a> {
     /// The columns of a text such as `'a UInt8, b String'`, which stands at `span`.
     fn structure(&mut self, text: &Column, span: Span) -> Result<Vec<NamedColumn>> {
         // Spans within the text do not point into the script.
-        let moved = |error: Error| Error { span: Some(span), ..error };
+        let moved = |error: Error| error.with_span(Some(span));
         let mut columns: Vec<NamedColumn> = Vec::new();
         let parsed =
             joinscope_sql::parse_structure(&text.text(0, Quoting::Raw)).map_err(|error| moved(error.into()))?;

@@ -77,7 +77,7 @@ pub fn extrapolate(largest: &Sample, smaller: &[(Lever, Sample)]) -> Estimate {
         threads: settings.max_threads.0,
         held: costs::named::<Holding>(&model.peak.0),
         work: costs::named::<Work>(&model.work),
-        failure: model.failure.map(|error| Failure { error: error.code.to_string(), message: error.message }),
+        failure: model.failure.map(|error| Failure { error: error.code.to_string(), message: error.message.clone() }),
         joins: model.joins.into_values().collect(),
         caveats: model.caveats,
         ..figures

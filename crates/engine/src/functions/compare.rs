@@ -100,7 +100,7 @@ fn compare(mut args: Arguments, accepts: Accepts) -> Result<Expr> {
 
 /// A string literal is read as whatever it is compared with. One that this type cannot hold equals none of its values.
 pub(crate) fn read_as(text: &Column, other: &DataType) -> Result<Column> {
-    let mismatch = |error: Error| ErrorCode::TypeMismatch.because(error.message);
+    let mismatch = |error: Error| ErrorCode::TypeMismatch.because(&error.message);
     match other {
         DataType::Enum(_) => Ok(text.cast(other).unwrap_or(Column::of_numbers(DataType::FLOAT64, vec![f64::NAN]))),
         DataType::Number(number) if !number.is_float() => {
@@ -203,7 +203,7 @@ fn bounds(args: &Arguments, connective: &str, [low, high]: [&str; 2]) -> Result<
 pub(crate) fn check_comparable(arguments: &[Expr], span: Span) -> Result<()> {
     match super::call("equals", arguments.to_vec(), span) {
         Err(error) if error.code == ErrorCode::NoCommonType => {
-            Err(Error { code: ErrorCode::IllegalTypeOfArgument, ..error })
+            Err(ErrorCode::IllegalTypeOfArgument.because(&error.message).with_span(error.span))
         }
         other => other.map(|_| ()),
     }

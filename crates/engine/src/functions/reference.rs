@@ -72,7 +72,7 @@ fn an_unknown_name_suggests_the_nearest() {
         ("dateformat", "DATE_FORMAT"),
         ("randUnifrom", "randUniform"),
     ]) {
-        let message = super::check_exists(written).unwrap_err().message;
+        let message = super::check_exists(written).unwrap_err().message.clone();
         assert!(message.ends_with(&format!("Did you mean {meant}?")), "{message}");
     }
 }

@@ -27,7 +27,7 @@ pub(crate) fn choose(plan: &mut JoinPlan) -> Watchable {
     let possible = check_join(plan, settings);
     let refusal = |algorithm| {
         let error = possible.clone().and_then(|()| check_algorithm(algorithm, plan, settings)).err()?;
-        Some(Refusal { algorithm, error: Some(error.code.to_string()), reason: error.message })
+        Some(Refusal { algorithm, error: Some(error.code.to_string()), reason: error.message.clone() })
     };
     let refusals = Algorithm::CHOICES.into_iter().filter_map(refusal).collect();
     let notices = wrong_answers(plan, settings).collect();

@@ -137,7 +137,7 @@ impl Session {
         let mut rows = Printer::default();
         let Outcome { error, stats, notices, .. } = self.execute(text, statement, overrides, None, &mut rows).await;
         let output = if error.is_none() { rows.into_text() } else { String::new() };
-        let (error, message) = error.map(|error| (error.code.to_string(), error.message)).unzip();
+        let (error, message) = error.map(|error| (error.code.to_string(), error.message.clone())).unzip();
         Report { name: statement.name.clone(), output, error, message, stats, notices }
     }
 

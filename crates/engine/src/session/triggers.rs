@@ -41,7 +41,7 @@ impl Trigger {
 
     /// The view's text is not the statement's, so the error loses its span.
     pub fn blamed_for(&self, error: Error) -> Error {
-        Error { message: format!("In the materialized view {}: {}", self.name, error.message), span: None, ..error }
+        error.code.because(format!("In the materialized view {}: {}", self.name, error.message))
     }
 }
 

@@ -60,7 +60,7 @@ impl Dictionary {
         if let Some(loaded) = &*self.loaded.borrow() {
             return Ok(loaded.clone());
         }
-        let source = catalog.get(&self.source).map_err(|error| crate::Error { span: None, ..error })?;
+        let source = catalog.get(&self.source).map_err(|error| error.with_span(None))?;
         let all = self.columns.iter().map(|column| read_column(source, column)).collect::<Result<Vec<_>>>()?;
         let distinct = DictionaryIndex::distinct_rows(self.layout, &all[..self.key_columns], settings)?.into();
         let columns = all.iter().map(|column| column.take(&distinct)).collect::<Result<Vec<_>>>()?;

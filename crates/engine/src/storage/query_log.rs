@@ -74,7 +74,8 @@ impl QueryLog {
         let mut events = Vec::new();
         for (query, place) in self.queries.iter().zip(0..) {
             for is_end in [false, true].into_iter().filter(|&is_end| is_end || query.has_started) {
-                let exception = query.error.iter().filter(|_| is_end).map(|Error { code, message, .. }| {
+                let exception = query.error.iter().filter(|_| is_end).map(|error| {
+                    let (code, message) = (&error.code, &error.message);
                     format!("Code: {}. DB::Exception: {}. ({code})", *code as i32, message.trim_end_matches('.'))
                 });
                 events.push(Event {

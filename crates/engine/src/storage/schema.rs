@@ -6,7 +6,7 @@ use joinscope_sql::ast::DefaultKind;
 
 use crate::block::{Block, ColumnId};
 use crate::column::Column;
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::expr::Expr;
 use crate::plan::NamedColumn;
 
@@ -103,7 +103,7 @@ impl Defaults {
         let mut block = Block::new(rows, columns.iter().map(|column| (column.id, initial(column))).collect());
         for (id, expr) in self.0.iter().filter(|(id, _)| (id.0 as usize) < columns.len()) {
             // The expression's spans point into its own text.
-            let computed = || expr.evaluate(&block).map_err(|error| Error { span: None, ..error });
+            let computed = || expr.evaluate(&block).map_err(|error| error.with_span(None));
             let values = match given_for(*id) {
                 None => computed()?,
                 Some(Given { omitted: None, .. }) => continue,

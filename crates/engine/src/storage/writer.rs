@@ -12,7 +12,7 @@ use crate::aggregates::Numbering;
 use crate::block::Block;
 use crate::column::{Column, Quoting, SortKey, comparator, sorted_order};
 use crate::context::Context;
-use crate::error::{Error, ErrorCode, Result};
+use crate::error::{ErrorCode, Result};
 use crate::expr::Expr;
 use crate::ledger::Reservation;
 use crate::types::{DataType, Temporal};
@@ -122,7 +122,7 @@ pub(super) fn check_capacity(bytes: u64, context: &Context) -> Result<()> {
 
 /// A key's spans point into the text of its CREATE TABLE, so an error must lose them.
 pub(super) fn evaluate(exprs: &[Expr], block: &Block) -> Result<Vec<Column>> {
-    exprs.iter().map(|expr| expr.evaluate(block).map_err(|error| Error { span: None, ..error })).collect()
+    exprs.iter().map(|expr| expr.evaluate(block).map_err(|error| error.with_span(None))).collect()
 }
 
 fn order_by(key: &[Column]) -> UInt32Array {

@@ -113,7 +113,7 @@ impl<'a> Binder<'a> {
             let parsed = parse_expression(sql)?;
             let mut binder = Binder::new(sql, self.catalog, &settings, self.params);
             binder.columns = self.columns;
-            let expr = binder.default_of(&parsed, column, &columns).map_err(|error| Error { span: None, ..error })?;
+            let expr = binder.default_of(&parsed, column, &columns).map_err(|error| error.with_span(None))?;
             self.columns = binder.columns;
             let alias = |part: &Expr| {
                 let id = part.as_column().filter(|id| id.0 as usize >= table.columns.len())?;

@@ -16,7 +16,7 @@ use super::Binder;
 use super::expr::Names;
 use super::scope::Scope;
 use crate::column::Quoting;
-use crate::error::{At, Error, ErrorCode, Result};
+use crate::error::{At, ErrorCode, Result};
 use crate::expr::Expr;
 use crate::plan::{NamedColumn, Relation, Scan};
 use crate::storage::{Object, PartName, SYSTEM_DATABASE, Table, View};
@@ -106,7 +106,7 @@ impl<'a> Binder<'a> {
         let (catalog, inserted) = (self.catalog, self.inserted.take());
         let relation = catalog.within(view, || self.isolated_query(query));
         self.inserted = inserted;
-        relation.map_err(|error| Error { span: Some(name.span), ..error })
+        relation.map_err(|error| error.with_span(Some(name.span)))
     }
 
     /// Binds a key or a default, which `place` names.

@@ -65,7 +65,7 @@ fn named_type(args: &Arguments, index: usize) -> Result<DataType> {
     let name = args.constant_text(index, "The type")?;
     // The spans point into the string, not into the script.
     let parsed = joinscope_sql::parse_type(&name).map_err(Error::from).and_then(|name| DataType::from_name(&name));
-    parsed.map_err(|error| Error { span: None, ..error })
+    parsed.map_err(|error| error.with_span(None))
 }
 
 fn accurate_or_null(args: &Arguments, result: &DataType) -> Result<Expr> {

@@ -4,7 +4,7 @@ use super::evaluate;
 use crate::aggregates::{Aggregate, Numbering};
 use crate::block::{Block, ColumnId};
 use crate::column::{Column, SortKey, sorted_order};
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::expr::Expr;
 use crate::profile::Profile;
 use crate::storage::{Part, Table};
@@ -24,7 +24,7 @@ impl Projection {
     pub(super) fn part_of(&self, rows: &Block, profile: &Profile) -> Result<Part> {
         let mut columns = evaluate(&self.values, rows)?;
         if let Some(aggregates) = &self.aggregates {
-            columns = grouped(&columns, aggregates, rows).map_err(|error| Error { span: None, ..error })?;
+            columns = grouped(&columns, aggregates, rows).map_err(|error| error.with_span(None))?;
         }
         let mut block = Block::new(columns[0].len(), (0..).map(ColumnId).zip(columns).collect());
         let key: Vec<_> = evaluate(&self.table.sorting_key, &block)?.into_iter().map(SortKey::ascending).collect();
