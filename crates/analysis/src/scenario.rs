@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use joinscope_sql::ast::{Query, Statement};
 use joinscope_sql::{Comment, Script, ScriptStatement, parse_settings};
+use joinscope_trace::inserted;
 use joinscope_trace::protocol::{NamedQuery, Scenario, Slider};
 use joinscope_trace::units;
 
@@ -184,5 +185,5 @@ pub(crate) fn teaching_settings(script: &Script) -> joinscope_engine::Result<Vec
 pub(crate) fn production_sizes(text: &str) -> Vec<(String, u64)> {
     let comments = Script::parse(text).comments;
     let sizes = comments.iter().filter_map(|comment| parse_settings(comment.directive("production")?).ok()).flatten();
-    sizes.filter_map(|size| Some((size.name.name, units::read_count(&size.value)?))).collect()
+    inserted(sizes.filter_map(|size| Some((size.name.name, units::read_count(&size.value)?))))
 }

@@ -9,7 +9,7 @@ use joinscope_engine::{
 use joinscope_sql::ast::Statement;
 use joinscope_sql::{Script, ScriptStatement};
 use joinscope_trace::protocol::{Problem, Text, Values, Watch};
-use joinscope_trace::{Algorithm, Version};
+use joinscope_trace::{Algorithm, Version, inserted};
 use strum::VariantArray;
 
 use crate::problem::problem;
@@ -161,7 +161,7 @@ impl Subject {
 
     /// The controls' settings.
     pub fn chosen(&self) -> Values {
-        self.settings.iter().cloned().collect()
+        inserted(self.settings.iter().cloned())
     }
 
     pub async fn run(&self, recording: Option<Recording>, sink: &mut dyn Sink) -> Outcome {

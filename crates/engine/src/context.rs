@@ -6,7 +6,7 @@ use std::rc::Rc;
 use std::time::Duration;
 
 use joinscope_trace::plan::PlanReport;
-use joinscope_trace::{Algorithm, JoinStats, Stats};
+use joinscope_trace::{Algorithm, JoinStats, Stats, inserted};
 use web_time::Instant;
 
 use crate::error::Result;
@@ -142,7 +142,7 @@ impl Context {
 
     /// The figures of all that began, by ordinal.
     pub fn tracked(&self) -> BTreeMap<usize, JoinStats> {
-        self.joins.borrow().iter().map(|(&ordinal, stats)| (ordinal, stats.borrow().clone())).collect()
+        inserted(self.joins.borrow().iter().map(|(&ordinal, stats)| (ordinal, stats.borrow().clone())))
     }
 
     pub fn notice(&self, notice: String) {

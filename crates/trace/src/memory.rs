@@ -3,6 +3,8 @@ use std::ops::{Index, IndexMut};
 use serde::{Deserialize, Serialize};
 use strum::{EnumCount, VariantArray};
 
+use crate::SortFew;
+
 /// What holds a query's bytes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, EnumCount, VariantArray)]
 pub enum Owner {
@@ -57,7 +59,7 @@ impl Memory {
     pub fn holders(&self) -> Vec<(Owner, u64)> {
         let mut holders: Vec<_> = Owner::VARIANTS.iter().map(|&owner| (owner, self[owner])).collect();
         holders.retain(|&(_, bytes)| bytes > 0);
-        holders.sort_by_key(|&(_, bytes)| std::cmp::Reverse(bytes));
+        holders.sort_few_by_key(|&(_, bytes)| std::cmp::Reverse(bytes));
         holders
     }
 }

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use crate::groups::{GroupEvent, GroupScene};
 use crate::{
     Algorithm, Counters, Event, LaneEvent, MergeEvent, MergeScene, Origin, PairScene, RowEvent, RowId, Side, Slot,
-    Step, Trace,
+    SortFew, Step, Trace, inserted,
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -100,7 +100,7 @@ impl Scene {
             groups.entry(place).or_default().push(row);
         }
         for rows in groups.values_mut() {
-            rows.sort_by_key(|&row| self.places[row as usize].1);
+            rows.sort_few_by_key(|&row| self.places[row as usize].1);
         }
         groups
     }
@@ -213,7 +213,7 @@ impl Scene {
     /// Moves the current table's rows from one slot to another.
     fn move_slots(&mut self, moves: impl Iterator<Item = (Slot, u32)>) {
         let moves: BTreeMap<_, _> =
-            moves.map(|(old, new)| (self.place_of(old), self.place_of(Slot::Cell(new)))).collect();
+            inserted(moves.map(|(old, new)| (self.place_of(old), self.place_of(Slot::Cell(new)))));
         self.relocate(|place| *moves.get(&place).unwrap_or(&place));
     }
 

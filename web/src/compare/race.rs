@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use joinscope_trace::compare::{Comparison, Entry};
 use joinscope_trace::protocol::{Reply, Request};
-use joinscope_trace::{Replay, units};
+use joinscope_trace::{Replay, SortFew, units};
 use leptos::prelude::*;
 
 use super::state::Comparing;
@@ -26,7 +26,7 @@ pub fn Race(comparing: Comparing, comparison: Arc<Comparison>) -> impl IntoView 
     if runners.len() < 2 {
         return view! { <p class="empty">"A race needs two strategies that finish."</p> }.into_any();
     }
-    runners.sort_by(|a, b| a.1.total_cmp(&b.1));
+    runners.sort_few_by(|a, b| a.1.total_cmp(&b.1));
     let entered = RwSignal::new(vec![0, runners.len() - 1]);
     let (tick, is_playing) = (RwSignal::new(0), RwSignal::new(true));
     let runners = StoredValue::new(runners);

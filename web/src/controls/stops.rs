@@ -2,6 +2,7 @@
 
 use std::ops::RangeInclusive;
 
+use joinscope_trace::SortFew;
 use joinscope_trace::units;
 
 /// A range wider than this is spaced logarithmically.
@@ -28,7 +29,7 @@ impl Quantity {
         };
         stops.retain(|stop| range.contains(stop));
         stops.extend([min, max]);
-        stops.sort_unstable();
+        stops.sort_few();
         stops.dedup();
         stops.into_iter().map(Some).chain((self == Self::Limit).then_some(None)).collect()
     }

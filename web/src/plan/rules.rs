@@ -1,7 +1,7 @@
 //! Which of the planner's rules fired, and why the others did not.
 
-use joinscope_trace::Side;
 use joinscope_trace::plan::{NodeKind, PlanReport, Rule, RuleNote, RuleReport, Verdict};
+use joinscope_trace::{Side, SortFew};
 use leptos::prelude::*;
 
 use super::pointing::pointing_at;
@@ -15,7 +15,7 @@ pub fn Rules(session: Session) -> impl IntoView {
         let (plan, query) = (run.watched.plan.as_ref()?, &run.asked.query);
         let section = |title: &'static str, verdicts: &[Verdict]| {
             let mut rules: Vec<_> = plan.rules.iter().filter(|rule| verdicts.contains(&rule.verdict())).collect();
-            rules.sort_by_key(|rule| rule.verdict());
+            rules.sort_few_by_key(|rule| rule.verdict());
             let rules: Vec<_> = rules.into_iter().map(|each| rule(each, query)).collect();
             let none = rules.is_empty().then(|| view! { <p class="note">"None."</p> });
             view! { <div><h2>{title}</h2><dl>{rules}</dl>{none}</div> }

@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use joinscope_trace::{Algorithm, Landmark, LandmarkKind, Memory, Owner, Phase, Replay, Side};
+use joinscope_trace::{Algorithm, Landmark, LandmarkKind, Memory, Owner, Phase, Replay, Side, SortFew};
 use strum::VariantArray;
 
 pub const TOP: f64 = 24.0;
@@ -67,7 +67,8 @@ impl Plot {
     /// Each landmark, with the middle of its label if there is room for one. Splits and resizes come last, as they matter least.
     pub fn marks(self, landmarks: &[Landmark]) -> Vec<(Landmark, Option<f64>)> {
         let mut landmarks = landmarks.to_vec();
-        landmarks.sort_by_key(|landmark| (landmark.kind == LandmarkKind::Resize, landmark.kind == LandmarkKind::Split));
+        landmarks
+            .sort_few_by_key(|landmark| (landmark.kind == LandmarkKind::Resize, landmark.kind == LandmarkKind::Split));
         let mut labels: Vec<(f64, f64)> = Vec::new();
         let place = |landmark: Landmark| {
             let half = CHAR_WIDTH * <&str>::from(landmark.kind).len() as f64 / 2.0;

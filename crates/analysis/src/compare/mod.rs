@@ -8,10 +8,10 @@ mod strategies;
 use std::rc::Rc;
 
 use joinscope_engine::{Host, Outcome};
-use joinscope_trace::Algorithm;
 use joinscope_trace::compare::{Compare, Comparison, Contest, Cost, Entry};
 use joinscope_trace::estimate::{Failure, Figure};
 use joinscope_trace::protocol::{Problem, Text, Watch};
+use joinscope_trace::{Algorithm, SortFew};
 
 pub(crate) use self::digest::Digester;
 use self::strategies::{Strategy, note, strategies};
@@ -146,7 +146,7 @@ async fn first_run(strategy: Strategy, subject: &Subject, contest: &Contest) -> 
 }
 
 fn quartiles(mut samples: Vec<f64>) -> Figure {
-    samples.sort_by(f64::total_cmp);
+    samples.sort_few_by(f64::total_cmp);
     let (last, quarter) = (samples.len() - 1, (samples.len() - 1) / 4);
     Figure {
         value: (samples[last / 2] + samples[last.div_ceil(2)]) / 2.0,

@@ -5,6 +5,8 @@
 
 use std::collections::BTreeMap;
 
+use joinscope_trace::inserted;
+
 /// Each size's value.
 pub(super) type Point = BTreeMap<String, u64>;
 
@@ -42,7 +44,7 @@ impl Ladder {
             true => (name.clone(), ((full as f64 * leading as f64 / self.leading as f64).round() as u64).max(1)),
             false => (name.clone(), full.min(self.cap)),
         };
-        self.full.iter().map(value).collect()
+        inserted(self.full.iter().map(value))
     }
 
     /// For each size that is varied on its own: `point` with less of it, the ratio of the two, and that to the full size.
@@ -53,7 +55,7 @@ impl Ladder {
             lower.insert(name.clone(), value / SIDE_STEP);
             (lower, value as f64 / (value / SIDE_STEP) as f64, full as f64 / value as f64)
         };
-        capped.map(lowered).collect()
+        inserted(capped.map(lowered))
     }
 
     /// Whether a lower cap would make any size smaller.

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use joinscope_sql::{Span, token_spans};
+use joinscope_trace::SortFew;
 
 use crate::scenario::production_sizes;
 
@@ -73,7 +74,7 @@ pub(crate) fn whole_number(text: &str) -> Option<u64> {
 fn sizes(text: &str) -> Vec<(Operand, Role)> {
     let mut sizes: Vec<(Operand, Role)> = Vec::new();
     let mut uses = uses(text);
-    uses.sort_by_key(|each| each.role == Some(Role::Cycle));
+    uses.sort_few_by_key(|each| each.role == Some(Role::Cycle));
     for Use { operand, role, .. } in uses {
         let least = if role == Some(Role::Cycle) { MIN_CYCLE } else { MIN_SIZE_LITERAL };
         let is_small = matches!(operand, Operand::Literal(value) if value < least);

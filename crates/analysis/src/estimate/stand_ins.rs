@@ -6,8 +6,8 @@ use std::rc::Rc;
 use joinscope_engine::{Discard, Error, ErrorCode, Host, Overrides, Result, Session};
 use joinscope_sql::Script;
 use joinscope_sql::ast::Statement;
-use joinscope_trace::Version;
 use joinscope_trace::protocol::Values;
+use joinscope_trace::{Version, inserted};
 
 use super::sizes::parameters;
 
@@ -72,7 +72,7 @@ impl StandIns {
         let used = parameters(script);
         let params =
             params.iter().filter(|(name, _)| used.contains(*name)).map(|(name, value)| (name.clone(), value.clone()));
-        let key = Key { script: script.to_owned(), version, params: params.collect(), is_full_size };
+        let key = Key { script: script.to_owned(), version, params: inserted(params), is_full_size };
         let known = self.0.borrow().iter().find(|(known, _)| *known == key).map(|(_, built)| built.clone());
         if let Some(built) = known {
             return built.map(|session| session.with_host(host.clone()));
@@ -112,7 +112,7 @@ async fn build(key: &Key, earlier: Option<(usize, Session)>, host: &Rc<dyn Host>
         if !key.is_full_size {
             settings.extend([("max_block_size", PART_ROWS), ("min_insert_block_size_rows", PART_ROWS)]);
         }
-        let settings = settings.into_iter().map(|(name, value)| (name.to_owned(), value.to_owned())).collect();
+        let settings = inserted(settings.into_iter().map(|(name, value)| (name.to_owned(), value.to_owned())));
         let mut overrides = Overrides { params: key.params.clone(), settings };
         if item.statement.as_ref().is_ok_and(Statement::has_result) {
             continue;

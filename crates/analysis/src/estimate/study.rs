@@ -6,9 +6,9 @@ use std::rc::Rc;
 
 use joinscope_engine::{Host, Lever, Overrides, Result, Sample, Session, TableSizes, extrapolate, grown_count};
 use joinscope_sql::Script;
-use joinscope_trace::Version;
 use joinscope_trace::estimate::Estimate;
 use joinscope_trace::protocol::Values;
+use joinscope_trace::{Version, inserted};
 
 use super::ladder::{Ladder, Point, rung};
 use super::sizes::Role;
@@ -98,7 +98,7 @@ impl Study<'_> {
     }
 
     async fn reach(&self) -> Reach {
-        let full: Point = self.sizes.iter().map(|(name, _, value)| (name.clone(), *value)).collect();
+        let full: Point = inserted(self.sizes.iter().map(|(name, _, value)| (name.clone(), *value)));
         let factors = self.sizes.iter().filter(|(_, role, _)| *role != Role::Rows).map(|(name, ..)| name.clone());
         let mut ladder = Ladder::new(full, factors.collect(), CAPS[0]);
         let (mut top, mut has_full_size) = self.climb(&ladder).await;
@@ -167,7 +167,7 @@ impl Study<'_> {
                 smaller.iter().filter_map(|(lever, sizes)| Some((*lever, sizes.get(&name)?.0))).collect();
             (name, grown_count(rows, &counts))
         };
-        Ok(largest.into_iter().map(grown).collect())
+        Ok(inserted(largest.into_iter().map(grown)))
     }
 
     async fn sample(&self, ladder: &Ladder, point: &Point, full_rows: &TableSizes<f64>) -> Result<Sample> {

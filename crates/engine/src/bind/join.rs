@@ -2,6 +2,7 @@
 
 use joinscope_sql::Span;
 use joinscope_sql::ast::{self, ExprKind, Ident, JoinConstraint, JoinKind, Strictness};
+use joinscope_trace::SortFew;
 
 use super::expr::Names;
 use super::from::Source;
@@ -265,7 +266,7 @@ fn join_input(mut source: Source, clauses: Vec<Clause>, asof: Option<JoinKey>) -
         scan.is_dictionary = source.dictionary.is_some();
     }
     let mut columns: Vec<_> = source.scope.columns.into_iter().map(|each| each.column).collect();
-    columns.sort_by_key(|column| column.id);
+    columns.sort_few_by_key(|column| column.id);
     columns.dedup_by_key(|column| column.id);
     JoinInput {
         plan: source.plan,

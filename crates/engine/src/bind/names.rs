@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use joinscope_sql::Span;
 use joinscope_sql::ast::{self, Ident};
+use joinscope_trace::inserted;
 
 use super::scope::Scope;
 use crate::aggregates::Aggregate;
@@ -54,7 +55,7 @@ impl<'a> Names<'a> {
                 return Err(ErrorCode::MultipleExpressionsForAlias.because(message).at(alias.span));
             }
         }
-        Ok(Self { scope, aliases, inherited: inherited.iter().copied().filter_map(named).collect(), ..Self::default() })
+        Ok(Self { scope, aliases, inherited: inserted(inherited.iter().copied().filter_map(named)), ..Self::default() })
     }
 
     /// Takes these aliases as its own, but for the names that it defines itself.

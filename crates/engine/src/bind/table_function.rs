@@ -2,6 +2,7 @@
 
 use joinscope_sql::Span;
 use joinscope_sql::ast::{self, ExprKind, Ident, TableName};
+use joinscope_trace::SortFew;
 
 use super::Binder;
 use super::endless::NO_END;
@@ -236,7 +237,7 @@ pub(super) fn draw_in_order_of_use(generator: &mut Generator, select: &ast::Sele
             _ => {}
         }
     }
-    generator.columns.sort_by_cached_key(|(id, _)| used.iter().position(|each| each == id).unwrap_or(usize::MAX));
+    generator.columns.sort_few_by_key(|(id, _)| used.iter().position(|each| each == id).unwrap_or(usize::MAX));
 }
 
 fn generated(

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::ops::Add;
 use std::sync::LazyLock;
 
-use joinscope_trace::Version;
+use joinscope_trace::{Version, inserted};
 use strum::{EnumCount, VariantNames};
 
 #[derive(Clone, Copy, EnumCount, VariantNames)]
@@ -190,5 +190,5 @@ fn weighed(counts: &[f64], weights: &[f64]) -> f64 {
 /// Leaves out the kinds that have none.
 pub(super) fn named<Kind: VariantNames>(counts: &[f64]) -> BTreeMap<String, f64> {
     let pairs = Kind::VARIANTS.iter().zip(counts).filter(|(_, count)| **count > 0.0);
-    pairs.map(|(name, count)| ((*name).to_owned(), count.ceil())).collect()
+    inserted(pairs.map(|(name, count)| ((*name).to_owned(), count.ceil())))
 }

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use joinscope_sql::Span;
+use joinscope_trace::SortFew;
 use joinscope_trace::plan::{NodeFigures, NodeKind, PlanNode, PlanReport};
 use joinscope_trace::units;
 
@@ -43,7 +44,7 @@ impl QueryPlan {
 
 fn node(kind: NodeKind, subject: impl Into<String>, spans: impl IntoIterator<Item = Span>) -> PlanNode {
     let mut spans: Vec<_> = spans.into_iter().filter_map(range_of).collect();
-    spans.sort_by_key(|span| span.start);
+    spans.sort_few_by_key(|span| span.start);
     spans.dedup();
     let (details, inputs, side, watchable, columns) = Default::default();
     PlanNode {

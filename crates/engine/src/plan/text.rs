@@ -2,6 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use joinscope_trace::inserted;
+
 use super::Plan;
 use crate::block::ColumnId;
 use crate::column::Quoting;
@@ -35,7 +37,7 @@ pub(crate) struct ColumnNames(BTreeMap<ColumnId, String>);
 impl ColumnNames {
     /// For the expressions of its keys and indexes.
     pub fn of_table(table: &Table) -> Self {
-        Self(table.columns.iter().map(|column| (column.id, column.name.clone())).collect())
+        Self(inserted(table.columns.iter().map(|column| (column.id, column.name.clone()))))
     }
 
     pub fn set(&mut self, id: ColumnId, name: String) {

@@ -2,6 +2,7 @@
 
 use joinscope_sql::Span;
 use joinscope_sql::ast::{Query, Show, ShowSubject, TableName};
+use joinscope_trace::SortFew;
 
 use super::run::Run;
 use crate::block::Block;
@@ -42,7 +43,7 @@ impl Run<'_> {
             ShowSubject::Databases => self.catalog.databases().collect(),
             _ => self.catalog.objects_in(database).filter(|each| is_wanted(each.2)).map(|each| each.1).collect(),
         };
-        names.sort_unstable();
+        names.sort_few();
         let mut listing = Listing::default();
         listing.strings("name", &mut names.iter().copied())?;
         if let Some((function, pattern)) = filter {

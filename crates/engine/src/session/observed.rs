@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use joinscope_sql::Span;
 use joinscope_trace::plan::PlanReport;
-use joinscope_trace::{JoinStats, Side, Trace};
+use joinscope_trace::{JoinStats, Side, Trace, inserted};
 
 use crate::context::Context;
 use crate::error::Error;
@@ -26,7 +26,7 @@ impl Observed {
         let nodes = self.plan.iter_mut().flat_map(|plan| &mut plan.nodes);
         nodes.filter_map(|node| node.watchable.as_mut()).for_each(|ordinal| *ordinal += first);
         Self {
-            watchables: self.watchables.into_iter().map(|(ordinal, stats)| (first + ordinal, stats)).collect(),
+            watchables: inserted(self.watchables.into_iter().map(|(ordinal, stats)| (first + ordinal, stats))),
             ..self
         }
     }

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use joinscope_sql::ScriptStatement;
+use joinscope_trace::inserted;
 
 use super::{Overrides, Session};
 use crate::bind::Binder;
@@ -22,7 +23,7 @@ impl Session {
             Object::Table(table) => Some(((database.to_owned(), name.to_owned()), (table.rows(), table.bytes()))),
             _ => None,
         });
-        sizes.collect()
+        inserted(sizes)
     }
 
     /// Gives the tables that are still empty small granules, so that an index is as selective as in a large table.

@@ -1,6 +1,7 @@
 //! A comparison in a sentence or two, computed from its figures. Names stand between backticks.
 
 use super::{Comparison, Cost, Entry};
+use crate::SortFew;
 use crate::units;
 
 /// A ratio below this is not worth a mention.
@@ -80,7 +81,7 @@ impl Comparison {
     /// The least, the greatest, and their ratio.
     fn extremes(&self, of: fn(&Cost) -> f64) -> (&Entry, &Entry, f64) {
         let mut rivals: Vec<_> = self.rivals().map(|(entry, cost)| (entry, of(cost).max(f64::EPSILON))).collect();
-        rivals.sort_by(|a, b| a.1.total_cmp(&b.1));
+        rivals.sort_few_by(|a, b| a.1.total_cmp(&b.1));
         let ((least, low), (greatest, high)) = (rivals[0], rivals[rivals.len() - 1]);
         (least, greatest, high / low)
     }

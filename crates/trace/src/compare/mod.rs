@@ -6,6 +6,7 @@ mod sweep;
 use serde::{Deserialize, Serialize};
 
 pub use self::sweep::{Axis, Turn, turns};
+use crate::SortFew;
 use crate::estimate::{Failure, Figure};
 use crate::protocol::{NamedQuery, Problem, Values, Watch};
 
@@ -132,7 +133,7 @@ impl Comparison {
     /// The fastest, and then all whose time cannot be told from its.
     pub fn fastest(&self) -> Vec<&Entry> {
         let mut rivals: Vec<_> = self.rivals().map(|(entry, cost)| (entry, cost.elapsed_ms)).collect();
-        rivals.sort_by(|a, b| a.1.value.total_cmp(&b.1.value));
+        rivals.sort_few_by(|a, b| a.1.value.total_cmp(&b.1.value));
         let Some(&(_, best)) = rivals.first() else { return Vec::new() };
         // Much of an estimate's error is the machine's, which all the strategies share.
         let ties = |time: &Figure| match self.estimated_rows {

@@ -7,7 +7,7 @@ use strum::VariantArray;
 use super::{Comparing, Control, Controls, Figure, Place, Start, Subject, View};
 use crate::compare::Scale;
 use crate::protocol::{Values, Watch};
-use crate::{Algorithm, LandmarkKind, units};
+use crate::{Algorithm, LandmarkKind, inserted, units};
 
 const PLAYGROUND: &str = "playground";
 const GROUP_BY: &str = "group-by";
@@ -60,7 +60,7 @@ impl Figure {
             ("limit", comparing.scale.and_then(|scale| scale.limit_bytes).map(exact_bytes)),
             ("controls", (*controls != Controls::usual(*view)).then(|| controls.words())),
         ];
-        all.into_iter().filter_map(|(name, value)| Some((name.to_owned(), value?))).collect()
+        inserted(all.into_iter().filter_map(|(name, value)| Some((name.to_owned(), value?))))
     }
 }
 

@@ -1,6 +1,7 @@
 //! A figure as markup to paste into a page.
 
 use super::Source;
+use crate::SortFew;
 
 /// What reads best comes first: the data, then the run, then the view.
 const ORDER: [&str; 7] = ["scenario", "query", "params", "clickhouse", "algorithm", "memory", "view"];
@@ -30,7 +31,7 @@ pub fn escape(text: &str) -> String {
 impl Source {
     pub fn to_element(&self) -> String {
         let mut attributes: Vec<_> = self.attributes.iter().collect();
-        attributes.sort_by_key(|(name, _)| ORDER.iter().position(|each| each == name).unwrap_or(ORDER.len()));
+        attributes.sort_few_by_key(|(name, _)| ORDER.iter().position(|each| each == name).unwrap_or(ORDER.len()));
         let attributes: String =
             attributes.into_iter().map(|(name, value)| format!(" {name}=\"{}\"", escape(value))).collect();
         let script = (!self.script.is_empty()).then(|| block("", &self.script));

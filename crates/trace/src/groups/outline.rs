@@ -1,5 +1,5 @@
 use super::{GroupEvent, LaneFigures, Spot, StateView, TableMode};
-use crate::{Event, Scene, Step};
+use crate::{Event, Scene, SortFew, Step};
 
 /// How large the parts of a GROUP BY got.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -35,7 +35,7 @@ impl GroupOutline {
         self.lane_groups = self.lane_groups.max(groups.len());
         let mut parts: Vec<_> =
             groups.iter().map(|&group| scene.groups.members[group as usize].part as usize).collect();
-        parts.sort_unstable();
+        parts.sort_few();
         for run in parts.chunk_by(|a, b| a == b) {
             self.part_groups.resize(self.part_groups.len().max(run[0] + 1), 0);
             self.part_groups[run[0]] = self.part_groups[run[0]].max(run.len());

@@ -8,6 +8,7 @@ mod text;
 
 use std::fmt::Write;
 
+use joinscope_trace::SortFew;
 use joinscope_trace::figure::escape;
 use wasm_bindgen::JsCast;
 use web_sys::{Element, SvgGraphicsElement};
@@ -62,7 +63,7 @@ fn draw(element: &Element, clip: Rect, out: &mut String) {
             boxes::draw_pseudo(element, rect, "::before", out);
             let children = element.children();
             let mut children: Vec<_> = (0..children.length()).filter_map(|index| children.item(index)).collect();
-            children.sort_by_cached_key(|child| Style::of(child, "").number("z-index") as i32);
+            children.sort_few_by_key(|child| Style::of(child, "").number("z-index") as i32);
             children.iter().for_each(|child| draw(child, clip, out));
             text::draw(element, &style, clip, out);
             boxes::draw_pseudo(element, rect, "::after", out);

@@ -1,7 +1,7 @@
 //! The disk of a GROUP BY: a file for each spill.
 
 use joinscope_trace::groups::Spot;
-use joinscope_trace::{LimitEffect, Replay, Zoom, units};
+use joinscope_trace::{LimitEffect, Replay, SortFew, Zoom, units};
 
 use super::GroupStage;
 use crate::stage::floor::Space;
@@ -68,7 +68,7 @@ impl GroupStage<'_> {
                 continue;
             }
             let mut rows: Vec<_> = files.flat_map(|file| painter.scene.groups.at(Spot::File(file))).collect();
-            rows.sort_by_key(|&row| painter.scene.groups.members[row as usize].part);
+            rows.sort_few_by_key(|&row| painter.scene.groups.members[row as usize].part);
             let chips = Grid::packed(inside, rows.len(), self.space.chip);
             for (index, row) in rows.into_iter().enumerate() {
                 self.put_member(picture, row, chips.at(index));

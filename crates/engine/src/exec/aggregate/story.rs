@@ -3,7 +3,7 @@
 use std::cell::Cell;
 
 use joinscope_trace::groups::{Fold, GroupEvent, Grouping, LaneFigures, StateHeading, StateView};
-use joinscope_trace::{Algorithm, Event, Input, JoinHeading, JoinStats, Limit, Matching, Phase, Side};
+use joinscope_trace::{Algorithm, Event, Input, JoinHeading, JoinStats, Limit, Matching, Phase, Side, SortFew};
 
 use super::GroupBy;
 use super::lane::Lane;
@@ -32,9 +32,9 @@ pub(super) struct Story {
 impl Story {
     pub fn begin(plan: &Aggregation, context: &Context, spill_limit: Option<&Limit>) -> Self {
         let mut shown: Vec<_> = (0..plan.aggregates.len()).collect();
-        shown.sort_by_cached_key(|&place| !grows(&plan.aggregates[place].1));
+        shown.sort_few_by_key(|&place| !grows(&plan.aggregates[place].1));
         shown.truncate(Grouping::SHOWN_STATES);
-        shown.sort_unstable();
+        shown.sort_few();
         let describe = || {
             let query_limit = query_limit(&context.settings);
             // A threshold that comes only from the server's memory is far above any run in a browser.

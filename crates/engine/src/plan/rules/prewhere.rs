@@ -1,5 +1,6 @@
 //! Makes a filter on a table part of its scan, which then reads the other columns only where rows are left.
 
+use joinscope_trace::SortFew;
 use joinscope_trace::plan::Rule;
 
 use super::push_down::{Condition, add_filter};
@@ -36,7 +37,7 @@ impl Planner<'_> {
         if moving.is_empty() {
             return Ok(());
         }
-        moving.sort_by_cached_key(|condition| rank(condition, scan));
+        moving.sort_few_by_key(|condition| rank(condition, scan));
         let tests: Vec<_> = moving.iter().map(|condition| self.quote(condition)).collect();
         let text = format!(
             "The scan tests {} first, and reads the rest of `{}` only in granules where rows are left.",

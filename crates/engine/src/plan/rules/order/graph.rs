@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use joinscope_sql::Span;
 use joinscope_sql::ast::{JoinKind, Strictness};
-use joinscope_trace::{Algorithm, Side};
+use joinscope_trace::{Algorithm, Side, SortFew};
 
 use crate::block::ColumnId;
 use crate::error::Result;
@@ -148,7 +148,7 @@ impl Graph {
             };
             let mut class: Vec<_> =
                 classes.extract_if(.., has_either).flatten().chain(keys.iter().cloned().zip(*tables)).collect();
-            class.sort_by_key(|(key, _)| key.id);
+            class.sort_few_by_key(|(key, _)| key.id);
             class.dedup_by_key(|(key, _)| key.id);
             classes.push(class);
         }

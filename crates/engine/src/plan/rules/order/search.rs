@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use joinscope_sql::ast::{JoinKind, Strictness};
+use joinscope_trace::SortFew;
 
 use super::graph::{Graph, Tables};
 use crate::plan::estimate::joined_rows;
@@ -93,7 +94,7 @@ impl Search {
         let Some(mut halves) = self.split(tables) else {
             return format!("`{}`", graph.tables[tables.trailing_zeros() as usize].name);
         };
-        halves.sort_by_key(|half| half.count_ones() == 1);
+        halves.sort_few_by_key(|half| half.count_ones() == 1);
         let [first, second] = halves.map(|half| self.text(graph, half));
         match halves.map(|half| half.count_ones() == 1) {
             [true, _] => format!("{first} with {second}"),
