@@ -4,7 +4,6 @@ use std::cell::RefCell;
 use std::collections::VecDeque;
 use std::rc::Rc;
 
-use arrow_array::ArrayRef;
 use joinscope_trace::Owner;
 
 use crate::block::{Block, ColumnId};
@@ -42,7 +41,7 @@ struct Entry {
     rows: usize,
     /// These two are kept out of the file, so that watching a run does not change what it spills.
     row_ids: Option<Column>,
-    fillers: Vec<Option<ArrayRef>>,
+    fillers: Vec<crate::column::Fillers>,
 }
 
 impl SpillFile {

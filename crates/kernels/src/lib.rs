@@ -25,3 +25,4 @@ pub mod table;
 fn stay_scalar() {
     std::hint::black_box(());
 }
+pub mod values;

@@ -1,6 +1,5 @@
 //! What a column would weigh in ClickHouse, whose layout is close to Arrow's but not the same.
 
-use arrow_array::cast::AsArray;
 use hashbrown::HashSet;
 
 use super::Column;
@@ -49,10 +48,9 @@ impl Column {
         }
         let mut buffers = match self.data_type.layout() {
             _ if let Some(width) = self.data_type.fixed_width() => vec![per_row(width as u64)],
-            Layout::List(element) => {
-                let list = self.array.as_list::<i32>();
-                let (start, end) = (list.offsets()[0] as usize, list.offsets()[self.len()] as usize);
-                let elements = Self::new(element.clone(), list.values().clone()).slice(start..end);
+            Layout::List(_) => {
+                let (offsets, all) = self.list();
+                let elements = all.slice(offsets[0] as usize..offsets[self.len()] as usize);
                 nested(elements, Holds::Elements).chain([per_row(OFFSET_BYTES)]).collect()
             }
             Layout::Struct(_) => self.fields().iter().flat_map(|field| field.byte_buffers(profile)).collect(),

@@ -1,6 +1,8 @@
 //! Converting a column to another type.
 
 use arrow_buffer::{BooleanBuffer, NullBuffer};
+use joinscope_kernels::select::nonzero;
+use joinscope_kernels::values::{Accepts, Compared};
 
 use super::{Column, Quoting};
 use crate::error::{ErrorCode, Result};
@@ -117,6 +119,9 @@ impl Column {
         }
         if from.number().is_none() || (to.number().is_none() && to.decimal().is_none()) {
             return BooleanBuffer::new_set(self.len());
+        }
+        if [from, to].map(|each| each.number().is_some_and(|number| !number.is_float())) == [true; 2] {
+            return nonzero(&i128::compare(&self.widened(), &converted.widened(), Accepts::EQUAL));
         }
         // Floats tell 1.5 from 1, and only integers tell neighbours above 2^53 apart.
         let (whole_before, whole_after) = (self.whole_parts(), converted.whole_parts());

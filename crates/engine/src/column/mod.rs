@@ -1,5 +1,6 @@
 //! A column: an Arrow array and the ClickHouse type it stands for.
 
+mod array;
 mod bytes;
 mod calendar;
 mod cast;
@@ -13,13 +14,14 @@ pub(crate) mod wire;
 
 use std::borrow::Cow;
 use std::ops::Range;
-use std::sync::Arc;
+use std::rc::Rc;
 
-use arrow_array::cast::AsArray;
-use arrow_array::{Array, ArrayRef, BinaryArray, ListArray, PrimitiveArray, StructArray};
-use arrow_buffer::{BooleanBuffer, NullBuffer, OffsetBuffer, ScalarBuffer, ToByteSlice};
-use arrow_schema::Field;
+use arrow_array::BinaryArray;
+use arrow_buffer::{BooleanBuffer, Buffer, NullBuffer, OffsetBuffer, ScalarBuffer};
+use joinscope_kernels::select::nonzero;
+use joinscope_kernels::values::{Accepts, Compared, flags};
 
+use array::{Array, Values};
 pub(crate) use bytes::{ByteBuffer, Holds};
 pub(crate) use calendar::write_padded;
 pub(crate) use cast::without_padding;
@@ -29,38 +31,43 @@ pub use text::Quoting;
 pub(crate) use text::write_float;
 
 use crate::error::{ErrorCode, Result};
-use crate::types::{DataType, Layout, Native, with_native};
+use crate::types::{DataType, Layout, Native, Number, with_native};
+
+pub(crate) type Fillers = Option<Rc<BooleanBuffer>>;
 
 #[derive(Clone, Debug)]
 pub struct Column {
     pub data_type: DataType,
-    array: ArrayRef,
+    array: Rc<Array>,
     /// In a watched run, which values an outer join filled in. It follows them for as long as they are only moved.
-    fillers: Option<ArrayRef>,
+    fillers: Fillers,
 }
 
 impl Column {
-    fn new(data_type: DataType, array: ArrayRef) -> Self {
+    fn new(data_type: DataType, array: Rc<Array>) -> Self {
         Self { data_type, array, fillers: None }
     }
 
     pub(crate) fn of_numbers<T: Native>(data_type: DataType, values: impl Into<ScalarBuffer<T>>) -> Self {
-        Self::new(data_type, Arc::new(PrimitiveArray::<T::Arrow>::new(values.into(), None)))
+        Self::new(data_type, Array::new(Values::Numbers(T::NUMBER, values.into().into_inner())))
     }
 
     /// Converts `values` to whichever number type `data_type` is held in.
     pub(crate) fn narrowed<T: Native>(data_type: DataType, values: Vec<T>) -> Self {
         let Layout::Fixed(number) = data_type.layout() else { unreachable!("{data_type} is not held as a number") };
-        if with_native!(number, To => std::any::TypeId::of::<To>() == std::any::TypeId::of::<T>()) {
+        if number == T::NUMBER {
             return Self::of_numbers(data_type, values);
         }
-        with_native!(number, To => {
-            Self::of_numbers(data_type, values.iter().map(|value| value.convert()).collect::<Vec<To>>())
-        })
+        let bytes = with_native!(number, To => Buffer::from_vec(values.iter().map(|value| value.convert()).collect::<Vec<To>>()));
+        Self::new(data_type, Array::new(Values::Numbers(number, bytes)))
     }
 
     pub(crate) fn of_flags(flags: impl Iterator<Item = bool>) -> Self {
         Self::of_numbers(DataType::UINT8, flags.map(u8::from).collect::<Vec<_>>())
+    }
+
+    pub(crate) fn of_bits(bits: &BooleanBuffer) -> Self {
+        Self::of_numbers(DataType::UINT8, flags(bits))
     }
 
     /// A String column whose value for each row is whatever `write` appends.
@@ -70,24 +77,21 @@ impl Column {
             write(row, &mut bytes);
             bytes.len()
         })?;
-        Ok(Self::new(DataType::String, Arc::new(BinaryArray::new(offsets, bytes.into(), None))))
+        Ok(Self::of_binary(BinaryArray::new(offsets, bytes.into(), None)))
     }
 
     pub(crate) fn of_string(text: impl AsRef<[u8]>) -> Self {
-        Self::new(DataType::String, Arc::new(BinaryArray::from_iter_values([text])))
+        Self::of_binary(BinaryArray::from_iter_values([text.as_ref()]))
     }
 
     pub(crate) fn of_arrays(offsets: OffsetBuffer<i32>, elements: Self) -> Self {
-        let field = Arc::new(Field::new_list_field(elements.array.data_type().clone(), true));
-        let array = Arc::new(ListArray::new(field, offsets, elements.array, None));
-        Self::new(DataType::array_of(elements.data_type), array)
+        Self::new(DataType::array_of(elements.data_type), Array::new(Values::List(offsets, elements.array)))
     }
 
     pub(crate) fn of_tuples(fields: Vec<Self>) -> Self {
-        let names = fields.iter().map(|field| Field::new("", field.array.data_type().clone(), true)).collect();
         let data_type = DataType::Tuple(fields.iter().map(|field| field.data_type.clone()).collect());
         let arrays = fields.into_iter().map(|field| field.array).collect();
-        Self::new(data_type, Arc::new(StructArray::new(names, arrays, None)))
+        Self::new(data_type, Array::new(Values::Struct(arrays)))
     }
 
     /// What ClickHouse fills in for a missing value: NULL if the type allows, else zero, empty, or an Enum's first
@@ -101,7 +105,7 @@ impl Column {
             Layout::Bytes => {
                 let width = data_type.fixed_width().unwrap_or(0);
                 let offsets = OffsetBuffer::from_repeated_length(width, rows);
-                Arc::new(BinaryArray::new(offsets, vec![0u8; width * rows].into(), None))
+                Array::new(Values::Bytes(BinaryArray::new(offsets, vec![0u8; width * rows].into(), None)))
             }
             Layout::List(element) => Self::of_arrays(OffsetBuffer::new_zeroed(rows), Self::defaults(element, 0)).array,
             Layout::Struct(fields) => {
@@ -113,11 +117,11 @@ impl Column {
     }
 
     pub fn len(&self) -> usize {
-        self.array.len()
+        self.array.rows
     }
 
     pub fn is_empty(&self) -> bool {
-        self.array.is_empty()
+        self.len() == 0
     }
 
     /// The same values under a type with the same layout.
@@ -125,16 +129,25 @@ impl Column {
         Self { data_type: data_type.clone(), ..self.clone() }
     }
 
+    fn numbers(&self) -> (Number, &Buffer) {
+        let Values::Numbers(number, bytes) = &self.array.values else {
+            unreachable!("{} is no number", self.data_type)
+        };
+        (*number, bytes)
+    }
+
     pub(crate) fn values<T: Native>(&self) -> &[T] {
-        self.array.as_primitive::<T::Arrow>().values()
+        let (number, bytes) = self.numbers();
+        assert!(number == T::NUMBER, "a column is read as the type that it is held in");
+        bytes.typed_data()
     }
 
     /// The values of any number column as `T`, so that a kernel is written for a few types and not for every pair.
     pub(crate) fn widened<T: Native>(&self) -> Cow<'_, [T]> {
-        if let Some(same) = self.array.as_primitive_opt::<T::Arrow>() {
-            return Cow::Borrowed(same.values());
+        let number = self.numbers().0;
+        if number == T::NUMBER {
+            return Cow::Borrowed(self.values());
         }
-        let Layout::Fixed(number) = self.data_type.layout() else { unreachable!("{} is no number", self.data_type) };
         with_native!(number, From => self.values::<From>().iter().map(|value| value.convert()).collect())
     }
 
@@ -142,38 +155,47 @@ impl Column {
     pub(crate) fn raw_bits(&self) -> ScalarBuffer<u64> {
         let Layout::Fixed(number) = self.data_type.layout() else { unreachable!("{} is no number", self.data_type) };
         with_native!(number, T => match size_of::<T>() {
-            8 => self.array.as_primitive::<<T as Native>::Arrow>().values().inner().clone().into(),
+            8 => self.numbers().1.clone().into(),
             _ => self.values::<T>().iter().map(|value| value.raw_bits()).collect(),
         })
     }
 
     /// The values of a number column, one after another, as ClickHouse holds them.
     pub(crate) fn value_bytes(&self) -> &[u8] {
-        let Layout::Fixed(number) = self.data_type.layout() else { unreachable!("{} is no number", self.data_type) };
-        with_native!(number, T => self.values::<T>().to_byte_slice())
+        self.numbers().1
     }
 
+    #[inline(always)]
     pub(crate) fn strings(&self) -> &BinaryArray {
-        self.array.as_binary()
+        let Values::Bytes(strings) = &self.array.values else { unreachable!("only text is read as strings") };
+        strings
+    }
+
+    /// For an array column: each row's bounds among all the elements, even those of rows that a slice has left out.
+    fn list(&self) -> (&OffsetBuffer<i32>, Self) {
+        let (Layout::List(element), Values::List(offsets, elements)) = (self.data_type.layout(), &self.array.values)
+        else {
+            unreachable!("{} is no array", self.data_type)
+        };
+        (offsets, Self::new(element.clone(), elements.clone()))
     }
 
     /// For an array column: where each row's elements start and end, and the elements of these rows alone.
     pub(crate) fn elements(&self) -> (OffsetBuffer<i32>, Self) {
-        let Layout::List(element) = self.data_type.layout() else { unreachable!("{} is no array", self.data_type) };
-        let list = self.array.as_list::<i32>();
-        let (start, end) = (list.offsets()[0], list.offsets()[list.len()]);
+        let (offsets, all) = self.list();
+        let (start, end) = (offsets[0], offsets[self.len()]);
         let offsets = match start {
-            0 => list.offsets().clone(),
-            _ => OffsetBuffer::new(list.offsets().iter().map(|offset| offset - start).collect()),
+            0 => offsets.clone(),
+            _ => OffsetBuffer::new(offsets.iter().map(|offset| offset - start).collect()),
         };
-        let array = list.values().slice(start as usize, (end - start) as usize);
-        (offsets, Self::new(element.clone(), array))
+        (offsets, all.slice(start as usize..end as usize))
     }
 
     pub(crate) fn fields(&self) -> Vec<Self> {
-        let Layout::Struct(types) = self.data_type.layout() else { unreachable!("{} is no tuple", self.data_type) };
-        let arrays = self.array.as_struct().columns().iter().cloned();
-        types.iter().cloned().zip(arrays).map(|(data_type, array)| Self::new(data_type, array)).collect()
+        let (Layout::Struct(types), Values::Struct(arrays)) = (self.data_type.layout(), &self.array.values) else {
+            unreachable!("{} is no tuple", self.data_type)
+        };
+        types.iter().zip(arrays).map(|(data_type, array)| Self::new(data_type.clone(), array.clone())).collect()
     }
 
     /// A tuple's fields, or any other column alone: the columns of a key.
@@ -183,38 +205,24 @@ impl Column {
 
     /// `None` if no row is NULL.
     pub(crate) fn nulls(&self) -> Option<&NullBuffer> {
-        self.array.nulls().filter(|nulls| nulls.null_count() > 0)
+        self.array.nulls.as_ref().filter(|nulls| nulls.null_count() > 0)
     }
 
     pub(crate) fn is_null(&self, row: usize) -> bool {
-        self.array.is_null(row)
+        self.array.nulls.as_ref().is_some_and(|nulls| nulls.is_null(row))
     }
 
     /// Replaces the NULL mask, and leaves the values under it.
     pub(crate) fn with_nulls(&self, nulls: Option<NullBuffer>) -> Self {
-        let array: ArrayRef = match self.data_type.layout() {
-            Layout::Fixed(number) => with_native!(number, T => {
-                let values = self.array.as_primitive::<<T as Native>::Arrow>().values().clone();
-                Arc::new(PrimitiveArray::<<T as Native>::Arrow>::new(values, nulls))
-            }),
-            Layout::Bytes => {
-                let (offsets, bytes, _) = self.strings().clone().into_parts();
-                Arc::new(BinaryArray::new(offsets, bytes, nulls))
-            }
-            Layout::List(_) | Layout::Struct(_) => self.array.clone(),
-        };
-        Self { array, ..self.clone() }
+        Self { array: self.array.with_nulls(nulls), ..self.clone() }
     }
 
     /// The rows that a WHERE keeps: neither zero nor NULL.
     pub(crate) fn truths(&self) -> BooleanBuffer {
         let Layout::Fixed(number) = self.data_type.layout() else { unreachable!("{} is no condition", self.data_type) };
         let nonzero = match number.width() {
-            1 => joinscope_kernels::select::nonzero(self.value_bytes()),
-            _ => {
-                let values = self.widened::<f64>();
-                BooleanBuffer::collect_bool(values.len(), |row| values[row] != 0.0)
-            }
+            1 => nonzero(self.value_bytes()),
+            _ => nonzero(&f64::compare(&self.widened(), &[0.0], Accepts::UNEQUAL)),
         };
         self.nulls().map_or_else(|| nonzero.clone(), |nulls| &nonzero & nulls.inner())
     }

@@ -33,7 +33,7 @@ impl Column {
                 each(&|row| Ok(i128::from(counts[row]) * i128::from(from.length()) / i128::from(to.length())))
             }
             (_, DataType::Interval(_)) if from.number().is_some() => self.convert_numeric(&DataType::INT64, on_failure),
-            (_, DataType::Bool) => Ok(Self::of_flags(self.truths().iter())),
+            (_, DataType::Bool) => Ok(Self::of_bits(&self.truths())),
             (DataType::Enum(from), DataType::Enum(to)) if renumbers(from, to) => refuse(ErrorCode::CannotConvertType),
             (_, DataType::Enum(members)) => {
                 let values = self.whole_parts();

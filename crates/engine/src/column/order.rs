@@ -5,7 +5,7 @@ use std::cmp::Ordering;
 use std::ops::Range;
 
 use arrow_array::UInt32Array;
-use arrow_array::cast::AsArray;
+use arrow_buffer::ScalarBuffer;
 use joinscope_kernels::{sort, strings};
 
 use super::{Column, span_of};
@@ -51,7 +51,7 @@ fn comparator_with(left: &Column, right: &Column, missing: Ordering) -> Comparat
             Box::new(move |l, r| (left.values::<i128>()[l] as u128).cmp(&(right.values::<i128>()[r] as u128)))
         }
         Layout::Fixed(number) => with_native!(number, T => {
-            let [left, right] = [left, right].map(|side| side.array.as_primitive::<<T as Native>::Arrow>().values().clone());
+            let [left, right] = [left, right].map(|side| ScalarBuffer::<T>::from(side.numbers().1.clone()));
             Box::new(move |l, r| {
                 left[l].partial_cmp(&right[r]).unwrap_or_else(|| rank(left[l].as_f64().is_nan(), right[r].as_f64().is_nan()))
             })

@@ -1,33 +1,28 @@
 //! New columns from the rows of old ones.
 
 use std::ops::Range;
-use std::sync::Arc;
+use std::rc::Rc;
 
-use arrow_array::cast::AsArray;
-use arrow_array::{Array, ArrayRef, BinaryArray, BooleanArray, UInt32Array};
-use arrow_buffer::{BooleanBuffer, Buffer, NullBuffer, OffsetBuffer};
+use arrow_array::{BinaryArray, UInt32Array};
+use arrow_buffer::{BooleanBuffer, NullBuffer};
 use joinscope_kernels::{select, strings};
 
-use super::Column;
+use super::{Array, Column, Fillers, Values};
 use crate::error::{Error, ErrorCode, Result};
-use crate::types::{DataType, Layout, Number, with_native};
+use crate::types::{DataType, Layout};
 
 fn too_large() -> Error {
     ErrorCode::TooLargeStringSize.because("Joinscope cannot hold over 2 GiB in one column")
 }
 
-fn flags(bits: BooleanBuffer) -> ArrayRef {
-    Arc::new(BooleanArray::new(bits, None))
-}
-
 impl Column {
     pub(crate) fn of_binary(strings: BinaryArray) -> Self {
-        Self::new(DataType::String, Arc::new(strings))
+        Self::new(DataType::String, Array::new(Values::Bytes(strings)))
     }
 
     pub(crate) fn slice(&self, rows: Range<usize>) -> Self {
-        let slice = |array: &ArrayRef| array.slice(rows.start, rows.len());
-        Self { fillers: self.fillers.as_ref().map(slice), ..Self::new(self.data_type.clone(), slice(&self.array)) }
+        let fillers = self.filler_bits().map(|bits| Rc::new(bits.slice(rows.start, rows.len())));
+        Self { fillers, ..Self::new(self.data_type.clone(), self.array.slice(rows)) }
     }
 
     /// The string under a NULL comes out empty.
@@ -47,21 +42,23 @@ impl Column {
     fn gather(&self, rows: &[u32], empties_nulls: bool) -> Result<Self> {
         let nulls = self.nulls().map(|nulls| NullBuffer::new(select::take_bits(nulls.inner(), rows)));
         let array = match self.data_type.layout() {
-            Layout::Fixed(number) => numbers(number, select::take(self.value_bytes(), number.width(), rows)),
+            Layout::Fixed(number) => {
+                Array::new(Values::Numbers(number, select::take(self.value_bytes(), number.width(), rows)))
+            }
             Layout::Bytes => {
                 let emptied = nulls.as_ref().filter(|_| empties_nulls);
-                Arc::new(strings::take(self.strings(), rows, emptied).ok_or_else(too_large)?)
+                Array::new(Values::Bytes(strings::take(self.strings(), rows, emptied).ok_or_else(too_large)?))
             }
-            Layout::List(element) => {
-                let (offsets, rows) = select::take_lists(self.list_offsets(), rows).ok_or_else(too_large)?;
-                Self::of_arrays(offsets, self.all_elements(element).gather(&rows, false)?).array
+            Layout::List(_) => {
+                let (offsets, rows) = select::take_lists(self.list().0, rows).ok_or_else(too_large)?;
+                Self::of_arrays(offsets, self.list().1.gather(&rows, false)?).array
             }
             Layout::Struct(_) => {
                 let fields = self.fields().into_iter().map(|field| field.gather(rows, empties_nulls));
                 Self::of_tuples(fields.collect::<Result<_>>()?).array
             }
         };
-        let fillers = self.filler_bits().map(|bits| flags(select::take_bits(bits, rows)));
+        let fillers = self.filler_bits().map(|bits| Rc::new(select::take_bits(bits, rows)));
         Ok(Self { fillers, ..Self::new(self.data_type.clone(), array) }.masked(nulls))
     }
 
@@ -74,17 +71,17 @@ impl Column {
         let array = match data_type.layout() {
             Layout::Fixed(number) => {
                 let pieces: Vec<_> = columns.iter().map(|column| column.value_bytes()).collect();
-                numbers(number, select::concat(&pieces, number.width()))
+                Array::new(Values::Numbers(number, select::concat(&pieces, number.width())))
             }
             Layout::Bytes => {
                 let pieces: Vec<_> = columns.iter().map(|column| column.strings()).collect();
-                Arc::new(strings::concat(&pieces).ok_or_else(too_large)?)
+                Array::new(Values::Bytes(strings::concat(&pieces).ok_or_else(too_large)?))
             }
-            Layout::List(element) => {
-                let offsets: Vec<_> = columns.iter().map(|column| column.list_offsets()).collect();
+            Layout::List(_) => {
+                let offsets: Vec<_> = columns.iter().map(|column| column.list().0).collect();
                 let (offsets, spans) = select::concat_offsets(&offsets).ok_or_else(too_large)?;
                 let pieces: Vec<_> =
-                    columns.iter().zip(spans).map(|(column, span)| column.all_elements(element).slice(span)).collect();
+                    columns.iter().zip(spans).map(|(column, span)| column.list().1.slice(span)).collect();
                 Self::of_arrays(offsets, Self::concat(&pieces.iter().collect::<Vec<_>>())?).array
             }
             Layout::Struct(types) => {
@@ -99,7 +96,7 @@ impl Column {
             pieces.iter().any(|(bits, _)| bits.is_some()).then(|| select::concat_bits(&pieces, missing))
         };
         let nulls = joined(|column| column.nulls().map(NullBuffer::inner), true).map(NullBuffer::new);
-        Ok(Self { fillers: joined(Self::filler_bits, false).map(flags), ..Self::new(data_type.clone(), array) }
+        Ok(Self { fillers: joined(Self::filler_bits, false).map(Rc::new), ..Self::new(data_type.clone(), array) }
             .masked(nulls))
     }
 
@@ -107,17 +104,8 @@ impl Column {
         if nulls.is_some() { self.with_nulls(nulls) } else { self }
     }
 
-    fn list_offsets(&self) -> &OffsetBuffer<i32> {
-        self.array.as_list().offsets()
-    }
-
-    /// Even those of rows that a slice has left out.
-    fn all_elements(&self, element: &DataType) -> Self {
-        Self::new(element.clone(), self.array.as_list::<i32>().values().clone())
-    }
-
     fn filler_bits(&self) -> Option<&BooleanBuffer> {
-        self.fillers.as_ref().map(|fillers| fillers.as_boolean().values())
+        self.fillers.as_deref()
     }
 
     pub fn is_filler(&self, row: usize) -> bool {
@@ -125,15 +113,15 @@ impl Column {
     }
 
     pub(crate) fn marked_as_filler(self) -> Self {
-        Self { fillers: Some(flags(BooleanBuffer::new_set(self.len()))), ..self }
+        Self { fillers: Some(Rc::new(BooleanBuffer::new_set(self.len()))), ..self }
     }
 
     /// For a column's trip through a file, which holds only its values.
-    pub(crate) fn fillers(&self) -> Option<ArrayRef> {
+    pub(crate) fn fillers(&self) -> Fillers {
         self.fillers.clone()
     }
 
-    pub(crate) fn with_fillers(self, fillers: Option<ArrayRef>) -> Self {
+    pub(crate) fn with_fillers(self, fillers: Fillers) -> Self {
         Self { fillers, ..self }
     }
 
@@ -147,8 +135,4 @@ impl Column {
         let sources = select::ranks(kept, self.len() as u32);
         Self::concat(&[self, &Self::defaults(&self.data_type, 1)])?.take(&sources.into())
     }
-}
-
-fn numbers(number: Number, values: Buffer) -> ArrayRef {
-    with_native!(number, T => Column::of_numbers::<T>(DataType::Number(number), values).array)
 }

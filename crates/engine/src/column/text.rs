@@ -3,8 +3,6 @@
 use std::io::Write;
 use std::net::Ipv4Addr;
 
-use arrow_array::cast::AsArray;
-
 use super::calendar::write_temporal;
 use super::{Column, span_of};
 use crate::error::Result;
@@ -71,10 +69,9 @@ impl Column {
                 write_string(members.name_of(self.integer(row)).unwrap_or_default().as_bytes(), quoting, out)
             }
             DataType::String | DataType::FixedString(_) => write_string(self.strings().value(row), quoting, out),
-            DataType::Array(element) => {
-                let list = self.array.as_list::<i32>();
-                let elements = Self::new((**element).clone(), list.values().clone());
-                write_list(*b"[]", span_of(list.offsets(), row).map(|index| (&elements, index)), out);
+            DataType::Array(_) => {
+                let (offsets, elements) = self.list();
+                write_list(*b"[]", span_of(offsets, row).map(|index| (&elements, index)), out);
             }
             DataType::Tuple(_) => write_list(*b"()", self.fields().iter().map(|field| (field, row)), out),
             DataType::State(_) => self.fields()[0].write_text(row, quoting, out),

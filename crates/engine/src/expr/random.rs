@@ -1,9 +1,9 @@
 //! Random columns. They draw from the generator in ClickHouse's order, so a seed gives the values that it gives there.
 
 use arrow_buffer::{Buffer, NullBuffer};
+use joinscope_kernels::values::sip_hash;
 use rand_pcg::Pcg64;
 use rand_pcg::rand_core::Rng;
-use siphasher::sip::SipHasher24;
 
 use crate::column::{Column, offsets};
 use crate::error::{Error, ErrorCode, Result};
@@ -30,7 +30,7 @@ pub(crate) fn generator(seed: u64) -> Pcg64 {
 }
 
 pub(crate) fn hash(words: &[u64]) -> u64 {
-    SipHasher24::new().hash(&words.iter().flat_map(|word| word.to_le_bytes()).collect::<Vec<_>>())
+    sip_hash(&words.iter().flat_map(|word| word.to_le_bytes()).collect::<Vec<_>>())
 }
 
 /// The seed of the first of `generateRandom`'s threads.
@@ -137,10 +137,12 @@ fn words(length: usize, rng: &mut Pcg64) -> Buffer {
 
 /// Appends characters from the space to the tilde, four for each draw.
 pub(crate) fn printable(length: usize, rng: &mut Pcg64, text: &mut Vec<u8>) {
-    let end = text.len() + length;
-    while text.len() < end {
+    let (start, end) = (text.len(), text.len() + length);
+    text.resize(start + length.next_multiple_of(4), 0);
+    for four in text[start..].as_chunks_mut().0 {
         let draw = rng.next_u64();
-        text.extend([0, 16, 32, 48].map(|shift| b' ' + (((draw >> shift & 0xffff) * 95) >> 16) as u8));
+        let character = |shift: u32| b' ' + (((draw >> shift & 0xffff) * 95) >> 16) as u8;
+        *four = [character(0), character(16), character(32), character(48)];
     }
     text.truncate(end);
 }

@@ -1,5 +1,7 @@
 //! Arithmetic. Integers are computed in 64 bits and cut to the result type, so they wrap as in C++.
 
+use joinscope_kernels::values;
+
 use super::kernel::zip;
 use super::{Arguments, Function, date, decimal, strict};
 use crate::column::Column;
@@ -45,32 +47,31 @@ fn operate(mut args: Arguments, operator: Operator) -> Result<Expr> {
         return decimal::operate(args, operator);
     }
     match operator {
-        Operator::Plus => widening(args, false, u64::wrapping_add, |a, b| a + b),
-        Operator::Minus => widening(args, true, u64::wrapping_sub, |a, b| a - b),
-        Operator::Multiply => widening(args, false, u64::wrapping_mul, |a, b| a * b),
+        Operator::Plus => widening(args, false, values::add_words, values::add_floats),
+        Operator::Minus => widening(args, true, values::subtract_words, values::subtract_floats),
+        Operator::Multiply => widening(args, false, values::multiply_words, values::multiply_floats),
         Operator::Divide => divide(args),
     }
 }
 
+type Combine<T> = fn(&[T], &[T]) -> Vec<T>;
+
 /// The result is twice as wide as the wider argument, so that it rarely overflows.
-fn widening(
-    args: Arguments,
-    always_signed: bool,
-    integers: impl Fn(u64, u64) -> u64 + 'static,
-    floats: impl Fn(f64, f64) -> f64 + 'static,
-) -> Result<Expr> {
+fn widening(args: Arguments, always_signed: bool, integers: Combine<u64>, floats: Combine<f64>) -> Result<Expr> {
     let (left, right) = (args.number(0)?, args.number(1)?);
     if left.is_float() || right.is_float() {
         return as_floats(args, floats);
     }
     let signed = always_signed || left.is_signed() || right.is_signed();
     as_words(args, Number::integer(signed, 2 * left.width().max(right.width())), move |columns| {
-        Ok(zip(columns, &integers))
+        Ok(integers(&columns[0].widened(), &columns[1].widened()))
     })
 }
 
-fn as_floats(args: Arguments, combine: impl Fn(f64, f64) -> f64 + 'static) -> Result<Expr> {
-    args.returns(DataType::FLOAT64, move |columns, _| Ok(Column::of_numbers(DataType::FLOAT64, zip(columns, &combine))))
+fn as_floats(args: Arguments, combine: Combine<f64>) -> Result<Expr> {
+    args.returns(DataType::FLOAT64, move |columns, _| {
+        Ok(Column::of_numbers(DataType::FLOAT64, combine(&columns[0].widened(), &columns[1].widened())))
+    })
 }
 
 pub(super) fn as_words(
@@ -85,7 +86,7 @@ pub(super) fn as_words(
 fn divide(args: Arguments) -> Result<Expr> {
     args.number(0)?;
     args.number(1)?;
-    as_floats(args, |a, b| a / b)
+    as_floats(args, values::divide_floats)
 }
 
 pub(super) fn check_divisor(divisor: &Column) -> Result<()> {
@@ -130,7 +131,7 @@ fn modulo(args: Arguments) -> Result<Expr> {
     refuse_decimals(&args)?;
     let (left, right) = (args.number_or_ticks(0)?, args.number(1)?);
     if left.is_float() || right.is_float() {
-        return as_floats(args, float_remainder);
+        return as_floats(args, |left, right| values::zip(left, right, float_remainder));
     }
     let result = Number::integer(left.is_signed(), right.width() << u8::from(left.is_signed()));
     as_words(args, result, move |columns| {
@@ -152,9 +153,11 @@ fn positive_modulo(args: Arguments) -> Result<Expr> {
     refuse_decimals(&args)?;
     let (left, right) = (args.number_or_ticks(0)?, args.number(1)?);
     if left.is_float() || right.is_float() {
-        return as_floats(args, |a, b| match float_remainder(a, b) {
-            negative @ ..0.0 => negative + b.abs(),
-            other => other,
+        return as_floats(args, |left, right| {
+            values::zip(left, right, |a, b| match float_remainder(a, b) {
+                negative @ ..0.0 => negative + b.abs(),
+                other => other,
+            })
         });
     }
     as_words(args, Number::integer(false, right.width()), |columns| {

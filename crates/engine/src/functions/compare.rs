@@ -2,9 +2,10 @@
 
 use std::cmp::Ordering;
 
+use joinscope_kernels::values::{Accepts, Compared};
 use joinscope_sql::Span;
 
-use super::kernel::{reader, row_of, string_at, zip, zip_values};
+use super::kernel::{reader, row_of, string_at, zip};
 use super::{ANY, Arguments, Function, cast, common_type_of, null_aware, strict};
 use crate::block::{Block, ColumnId};
 use crate::column::{Column, Quoting, comparator, ranking, without_padding};
@@ -13,8 +14,8 @@ use crate::expr::Expr;
 use crate::types::{DataType, Native, Number, power_of_ten};
 
 pub(super) const FUNCTIONS: &[Function] = &[
-    strict(&["equals"], 2..=2, |args| compare(args, Accepts { equal: true, ..NONE })),
-    strict(&["notEquals"], 2..=2, |args| compare(args, Accepts { less: true, greater: true, unordered: true, ..NONE })),
+    strict(&["equals"], 2..=2, |args| compare(args, Accepts::EQUAL)),
+    strict(&["notEquals"], 2..=2, |args| compare(args, Accepts::UNEQUAL)),
     strict(&["less"], 2..=2, |args| compare(args, Accepts { less: true, ..NONE })),
     strict(&["lessOrEquals"], 2..=2, |args| compare(args, Accepts { less: true, equal: true, ..NONE })),
     strict(&["greater"], 2..=2, |args| compare(args, Accepts { greater: true, ..NONE })),
@@ -29,32 +30,12 @@ pub(super) const FUNCTIONS: &[Function] = &[
     null_aware(&["greatest", "GREATEST"], 1..=ANY, |args| extreme(args, Ordering::Greater)),
 ];
 
-/// The outcomes for which a comparison holds. One loop then serves all six.
-#[derive(Clone, Copy)]
-struct Accepts {
-    less: bool,
-    equal: bool,
-    greater: bool,
-    /// One side is NaN.
-    unordered: bool,
-}
-
 const NONE: Accepts = Accepts { less: false, equal: false, greater: false, unordered: false };
 
-impl Accepts {
-    fn test<T: PartialOrd>(self, left: T, right: T) -> bool {
-        let (less, equal, greater) = (left < right, left == right, left > right);
-        (less & self.less)
-            | (equal & self.equal)
-            | (greater & self.greater)
-            | (!(less | equal | greater) & self.unordered)
-    }
-
-    fn numbers<T: Native>(self, args: Arguments) -> Result<Expr> {
-        args.returns(DataType::UINT8, move |columns, _| {
-            Ok(Column::of_numbers(DataType::UINT8, zip(columns, |left: T, right| u8::from(self.test(left, right)))))
-        })
-    }
+fn compare_as<T: Native + Compared>(args: Arguments, accepts: Accepts) -> Result<Expr> {
+    args.returns(DataType::UINT8, move |columns, _| {
+        Ok(Column::of_numbers(DataType::UINT8, T::compare(&columns[0].widened(), &columns[1].widened(), accepts)))
+    })
 }
 
 fn compare(mut args: Arguments, accepts: Accepts) -> Result<Expr> {
@@ -93,7 +74,7 @@ fn compare(mut args: Arguments, accepts: Accepts) -> Result<Expr> {
     }
     args.coerce_to_common()?;
     match args.plain(0).temporal() {
-        Some(_) => accepts.numbers::<i64>(args),
+        Some(_) => compare_as::<i64>(args, accepts),
         None => args.returns(DataType::UINT8, move |columns, rows| Ok(by_order(columns, rows, accepts))),
     }
 }
@@ -134,7 +115,7 @@ fn compare_quantities(args: Arguments, accepts: Accepts, numbers: [Number; 2]) -
         if scales != [None, None] || !has(|number| !number.is_float() && number.width() == 8) {
             return args.returns(DataType::UINT8, move |columns, _| {
                 let floats = [0, 1].map(|side| columns[side].as_floats());
-                Ok(Column::of_flags(zip_values(&floats[0], &floats[1], |a, b| accepts.test(a, b)).into_iter()))
+                Ok(Column::of_numbers(DataType::UINT8, f64::compare(&floats[0], &floats[1], accepts)))
             });
         }
         return args.returns(DataType::UINT8, move |columns, rows| {
@@ -152,9 +133,10 @@ fn compare_quantities(args: Arguments, accepts: Accepts, numbers: [Number; 2]) -
         });
     }
     match has(Number::is_signed) {
-        true if has(|number| matches!(number, Number::UInt64 | Number::Int128)) => accepts.numbers::<i128>(args),
-        true => accepts.numbers::<i64>(args),
-        false => accepts.numbers::<u64>(args),
+        true if has(|number| matches!(number, Number::UInt64 | Number::Int128)) => compare_as::<i128>(args, accepts),
+        true => compare_as::<i64>(args, accepts),
+        false if has(|number| number.width() == 8) => compare_as::<u64>(args, accepts),
+        false => compare_as::<u32>(args, accepts),
     }
 }
 
@@ -211,7 +193,7 @@ pub(crate) fn check_comparable(arguments: &[Expr], span: Span) -> Result<()> {
 
 fn is_not_distinct_from(mut args: Arguments) -> Result<Expr> {
     args.coerce_to_common()?;
-    args.returns(DataType::UINT8, |columns, rows| Ok(by_order(columns, rows, Accepts { equal: true, ..NONE })))
+    args.returns(DataType::UINT8, |columns, rows| Ok(by_order(columns, rows, Accepts::EQUAL)))
 }
 
 /// NULL and NaN are passed over, unless there is nothing else.

@@ -1,8 +1,8 @@
 //! Hash functions, equal to ClickHouse's to the bit.
 
+use joinscope_kernels::values::sip_hash;
 use murmur3::{murmur3_32_of_slice, murmur3_x64_128_of_slice};
 use naive_cityhash::cityhash64;
-use siphasher::sip::SipHasher24;
 use xxhash_rust::{xxh32::xxh32, xxh64::xxh64};
 
 use super::kernel::{row_of, string_at};
@@ -78,9 +78,9 @@ const XX_32: Algorithm = Algorithm {
 };
 const SIP_64: Algorithm = Algorithm {
     result: Number::UInt64,
-    of_bytes: |bytes| SipHasher24::new().hash(bytes),
+    of_bytes: sip_hash,
     has_integer_shortcut: false,
-    combine: |first, second| SipHasher24::new().hash([first, second].map(u64::to_le_bytes).as_flattened()),
+    combine: |first, second| sip_hash([first, second].map(u64::to_le_bytes).as_flattened()),
 };
 
 const MURMUR_32: Algorithm = Algorithm { of_bytes: |bytes| murmur3_32_of_slice(bytes, 0).into(), ..XX_32 };

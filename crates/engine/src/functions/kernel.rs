@@ -16,8 +16,11 @@ pub(super) fn row_of(length: usize, row: usize) -> usize {
     if length == 1 { 0 } else { row }
 }
 
+#[inline(always)]
 pub(super) fn string_at(column: &Column, row: usize) -> &[u8] {
-    column.strings().value(row_of(column.len(), row))
+    let (strings, row) = (column.strings(), row_of(column.len(), row));
+    let offsets = strings.value_offsets();
+    &strings.value_data()[offsets[row] as usize..offsets[row + 1] as usize]
 }
 
 /// A number argument as a function from row to value.
@@ -34,16 +37,7 @@ pub(super) fn float_reader(column: &Column) -> impl Fn(usize) -> f64 {
 
 /// Combines two number arguments as `T`.
 pub(super) fn zip<T: Native, R>(arguments: &[Column], combine: impl Fn(T, T) -> R) -> Vec<R> {
-    zip_values(&arguments[0].widened(), &arguments[1].widened(), combine)
-}
-
-/// Each shape has its own loop, so that the compiler can vectorize it.
-pub(super) fn zip_values<T: Native, R>(left: &[T], right: &[T], combine: impl Fn(T, T) -> R) -> Vec<R> {
-    match (left, right) {
-        (left, &[right]) => left.iter().map(|&left| combine(left, right)).collect(),
-        (&[left], right) => right.iter().map(|&right| combine(left, right)).collect(),
-        (left, right) => left.iter().zip(right).map(|(&left, &right)| combine(left, right)).collect(),
-    }
+    joinscope_kernels::values::zip(&arguments[0].widened(), &arguments[1].widened(), combine)
 }
 
 /// A String column whose value for each row is whatever `write` appends.

@@ -20,12 +20,12 @@ pub(super) const FUNCTIONS: &[Function] = &[
             for column in columns {
                 odd = &odd ^ &column.broadcast(rows)?.truths();
             }
-            Ok(Column::of_flags(odd.iter()))
+            Ok(Column::of_bits(&odd))
         })
     }),
     strict(&["not", "NOT"], 1..=1, |args| {
         let result = result_type(&args)?.plain().clone();
-        args.returns(result, |columns, _| Ok(Column::of_flags((!&columns[0].truths()).iter())))
+        args.returns(result, |columns, _| Ok(Column::of_bits(&!&columns[0].truths())))
     }),
 ];
 
@@ -71,7 +71,7 @@ fn connective(args: Arguments, decisive: bool) -> Result<Expr> {
             open = &open & &!&settles;
             unknown = &unknown | &!&known;
         }
-        let values = Column::of_flags(open.iter().map(|open| open != decisive));
+        let values = Column::of_bits(&if decisive { !&open } else { open.clone() });
         Ok(values.with_nulls(Some(NullBuffer::new(!&(&open & &unknown)))))
     })
 }

@@ -2,7 +2,8 @@
 
 use std::f64::consts;
 
-use super::kernel::zip_values;
+use joinscope_kernels::values::zip;
+
 use super::{Arguments, Function, strict};
 use crate::column::Column;
 use crate::error::Result;
@@ -59,6 +60,6 @@ fn binary(args: Arguments, compute: fn(f64, f64) -> f64) -> Result<Expr> {
     args.quantity(0)?;
     args.quantity(1)?;
     args.returns(DataType::FLOAT64, move |columns, _| {
-        Ok(Column::narrowed(DataType::FLOAT64, zip_values(&columns[0].as_floats(), &columns[1].as_floats(), compute)))
+        Ok(Column::narrowed(DataType::FLOAT64, zip(&columns[0].as_floats(), &columns[1].as_floats(), compute)))
     })
 }

@@ -15,6 +15,10 @@ pub(super) const FUNCTIONS: &[Function] = &[
     strict(&["trunc", "TRUNC", "TRUNCATE"], 1..=2, |args| round(args, Mode::TowardsZero)),
 ];
 
+/// The powers of ten that 64 bits hold.
+const FACTORS: [f64; 20] =
+    [1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18, 1e19];
+
 #[derive(Clone, Copy, PartialEq)]
 enum Mode {
     /// A tie goes to the even neighbour for a float, and away from zero for an integer or a decimal.
@@ -58,7 +62,7 @@ fn round_float(value: f64, digits: i64, mode: Mode, number: Number) -> f64 {
         Mode::TowardsZero => f64::trunc,
     };
     let narrow = |value: f64| if number == Number::Float32 { f64::from(value as f32) } else { value };
-    let factor = narrow(10u64.checked_pow(digits.unsigned_abs() as u32).unwrap_or(u64::MAX) as f64);
+    let factor = narrow(FACTORS.get(digits.unsigned_abs() as usize).copied().unwrap_or(u64::MAX as f64));
     match digits {
         0 => whole(value),
         ..0 => whole(narrow(value / factor)) * factor,

@@ -1,7 +1,5 @@
 //! The fixed-width machine types, and the step from a value of [`Number`] to code generic over a Rust type.
 
-use arrow_array::ArrowPrimitiveType;
-use arrow_array::types as arrow;
 use arrow_buffer::ArrowNativeType;
 use strum::{Display, EnumString};
 
@@ -74,7 +72,7 @@ impl Number {
 
 /// A Rust type behind a [`Number`]. Conversions wrap and truncate, as ClickHouse's do.
 pub(crate) trait Native: ArrowNativeType + PartialOrd {
-    type Arrow: ArrowPrimitiveType<Native = Self>;
+    const NUMBER: Number;
     const IS_FLOAT: bool;
 
     fn from_i128(value: i128) -> Self;
@@ -85,6 +83,7 @@ pub(crate) trait Native: ArrowNativeType + PartialOrd {
     /// The value's own bytes, zero-extended. This is what ClickHouse hashes.
     fn raw_bits(self) -> u64;
 
+    #[inline(always)]
     fn convert<To: Native>(self) -> To {
         if To::IS_FLOAT && (Self::IS_FLOAT || size_of::<To>() == 8) {
             To::from_f64(self.as_f64())
@@ -95,9 +94,9 @@ pub(crate) trait Native: ArrowNativeType + PartialOrd {
 }
 
 macro_rules! native {
-    ($($native:ty: $arrow:ident, $is_float:literal, $bits:ty;)*) => {$(
+    ($($native:ty: $number:ident, $is_float:literal, $bits:ty;)*) => {$(
         impl Native for $native {
-            type Arrow = arrow::$arrow;
+            const NUMBER: Number = Number::$number;
             const IS_FLOAT: bool = $is_float;
 
             fn from_i128(value: i128) -> Self {
@@ -124,15 +123,15 @@ macro_rules! native {
 }
 
 native! {
-    u8: UInt8Type, false, u8;
-    u16: UInt16Type, false, u16;
-    u32: UInt32Type, false, u32;
-    u64: UInt64Type, false, u64;
-    i8: Int8Type, false, u8;
-    i16: Int16Type, false, u16;
-    i32: Int32Type, false, u32;
-    i64: Int64Type, false, u64;
-    i128: Decimal128Type, false, u128;
-    f32: Float32Type, true, u32;
-    f64: Float64Type, true, u64;
+    u8: UInt8, false, u8;
+    u16: UInt16, false, u16;
+    u32: UInt32, false, u32;
+    u64: UInt64, false, u64;
+    i8: Int8, false, u8;
+    i16: Int16, false, u16;
+    i32: Int32, false, u32;
+    i64: Int64, false, u64;
+    i128: Int128, false, u128;
+    f32: Float32, true, u32;
+    f64: Float64, true, u64;
 }
