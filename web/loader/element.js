@@ -1,6 +1,6 @@
 // <join-scope>: reserves its room, and hands its attributes and SQL to the page's wasm once it nears the viewport.
 import { ATTRIBUTES, checkOwnAttributes } from './attributes.js';
-import { loadEngine } from './engine.js';
+import { loadEngine, startEarly } from './engine.js';
 import { once, read } from './files.js';
 import frameStyles from './frame.css';
 import { reservedHeight } from './height.js';
@@ -129,6 +129,7 @@ export function defineElement() {
       this.#message.textContent = 'Loading the figure…';
       this.setAttribute('state', 'loading');
       if (!this.#isNear) return;
+      startEarly();
       try {
         const [page, styles, file] = await Promise.all([loadPage(), loadStyles(), namedFile(attributes), loadEngine()]);
         if (update !== this.#updates) return;
