@@ -6,13 +6,14 @@ import { command } from './command.js';
 import { frames } from './frames.js';
 import { ENGINES, race } from './race.js';
 import { growth, recording, spills } from './scale.js';
+import { start } from './start.js';
 
 const HELP = `Times Joinscope beside DuckDB-Wasm and chdb-wasm in one Chromium, and checks that their answers are equal.
 
 Usage: ./dev bench [FILTER]... [OPTION]...
 
   FILTER            run only the cases whose SUITE/NAME holds it, such as joins/dense or merge
-                    (suites: joins, algorithms, aggregates, generation, recording, growth, spills, frames, command)
+                    (suites: joins, algorithms, aggregates, generation, recording, growth, spills, frames, start, command)
   --rows N,...      the large table's rows (default: 50000,5000000)
   --peers NAME,...  duckdb, chdb or none (default: duckdb,chdb)
   --runs N          timed runs of each case, of which the median counts (default: 5)
@@ -67,5 +68,6 @@ try {
 } finally {
   await browser.close();
 }
+if (peers.includes('duckdb')) await start({ ...bench, site: values.site ?? 'dist', peers: process.env.PEERS });
 if (bench.python) command(bench);
 if (!hasMatched) misused(`no case matches ${filters.join(' or ')}`);
