@@ -66,7 +66,7 @@ test('long work shows its progress, can be cancelled, and gives way to a newer r
 });
 
 test('a crashed worker is replaced, and the reader is told', async ({ page, playground }) => {
-  await playground.enter('Parents', '100m');
+  await playground.enter('Parents', '20m');
   await expect(playground.button('Cancel')).toBeVisible();
   await page.workers()[0].evaluate(() => void Promise.reject(new Error('out of luck')));
   await expect(page.getByRole('alert')).toContainText(/crashed.*out of luck/);

@@ -44,6 +44,17 @@ test('the form is there after a reload, and can be deleted', async ({ page, play
   expect(await page.evaluate(() => localStorage.length)).toBe(0);
 });
 
+test('a form that is pasted over is kept', async ({ page, playground }) => {
+  await playground.press('My tables');
+  await playground.press('Fill in an example');
+  await page.getByRole('textbox', { name: 'orders: Rows' }).fill('7 billion');
+  await ddl(page).fill('CREATE TABLE other (n UInt8) ENGINE = Memory');
+  await page.getByRole('textbox', { name: '2. Your query' }).fill('SELECT n FROM other');
+  await expect(page.locator('.saved li')).toHaveCount(2);
+  await playground.press('Go back to it');
+  await expect(page.getByRole('textbox', { name: 'orders: Rows' })).toHaveValue('7 billion');
+});
+
 test('a link opens what it holds, and the saved work stays', async ({ page, context, playground }) => {
   await playground.write('Query', 'SELECT 1 AS from_the_link');
   await expect(page).toHaveURL(/#v1/);

@@ -30,12 +30,18 @@ impl Scope {
         Effect::new(move || session.player.is_seen.set(session.is_in_sight.get() && view.get() == View::Steps));
         let comparing = Comparing::new(session);
         let production_rows = Memo::new(move |_| session.scenario.read().production_rows);
-        Effect::new(move || {
+        Effect::new(move |had_production: Option<bool>| {
+            // On the small tables a strategy may lose that wins in production.
+            let has_production = production_rows.get().is_some();
+            if (has_production || had_production == Some(true)) && !session.is_opening() {
+                comparing.is_estimated.set(has_production);
+            }
             // A link's own size comes first.
             let is_given = session.is_opening() && comparing.is_estimated.get_untracked();
             if let Some(rows) = production_rows.get().filter(|_| !is_given) {
                 comparing.scale.write().rows = rows.min(Scale::MAX_ROWS);
             }
+            has_production
         });
         Self { session, comparing, advising: Advising::new(comparing), view, fault }
     }

@@ -18,6 +18,9 @@ use crate::session::DATASETS;
 /// There is a slot for each dataset, and then this one.
 const FORM: usize = DATASETS.len();
 
+/// A shorter text is quicker to type again than to find in a list.
+const MIN_KEPT_BYTES: usize = 30;
+
 /// The record that a slot's work is saved in.
 #[derive(Clone, Default)]
 struct Slot {
@@ -45,6 +48,12 @@ fn slot_of(work: &Work) -> usize {
         Work::Script(name, _) => DATASETS.iter().position(|dataset| dataset.name == name).unwrap_or(FORM - 1),
         Work::Form(_) => FORM,
     }
+}
+
+fn is_mostly_gone(old: &str, new: &str) -> bool {
+    let start = old.bytes().zip(new.bytes()).take_while(|(one, other)| one == other).count();
+    let end = old.bytes().rev().zip(new.bytes().rev()).take_while(|(one, other)| one == other).count();
+    old.len() >= MIN_KEPT_BYTES && start + end < old.len() / 2
 }
 
 impl Saved {
@@ -172,13 +181,26 @@ impl Saved {
         })
     }
 
+    /// Whether most of a box of the form went at one stroke, and no other record has that text.
+    fn is_pasted_over(self, old: &Record, new: Option<&Work>) -> bool {
+        let texts = |work: Option<&Work>| match work {
+            Some(Work::Form(draft)) => [draft.ddl.clone(), draft.query.clone()],
+            _ => Default::default(),
+        };
+        let (before, after, records) = (texts(Some(&old.work)), texts(new), self.records.read_untracked());
+        let is_kept = |at: usize| records.iter().any(|it| it.key != old.key && texts(Some(&it.work))[at] == before[at]);
+        (0..2).any(|at| is_mostly_gone(&before[at], &after[at]) && !is_kept(at))
+    }
+
     fn keep(self, place: usize) {
         let (work, replacements) = (self.work_in(place), self.replacements(place));
         let Slot { record: mut old, is_own, replacements: known } = self.slots.read_untracked()[place].clone();
-        if known != replacements {
+        let is_replaced =
+            known != replacements || old.as_ref().is_some_and(|old| self.is_pasted_over(old, work.as_ref()));
+        if is_replaced {
             self.displaced.write().extend(old.take().map(|record| record.key));
         }
-        if old.as_ref().map(|old| &old.work) == work.as_ref() && known == replacements {
+        if old.as_ref().map(|old| &old.work) == work.as_ref() && !is_replaced {
             return;
         }
         let record = work.map(|work| Record::new(old.as_ref().filter(|_| is_own).map(|old| old.key.clone()), work));

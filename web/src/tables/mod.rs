@@ -90,7 +90,7 @@ pub fn TablesView(scope: Scope) -> impl IntoView {
                 <div class="buttons">
                     <button class="primary" disabled=is_flawed on:click=move |_| wants_build.set(true)>"Make the data and run"</button>
                     <span class="note">
-                        {move || if is_flawed() { "Correct the figures in red first." } else { "It runs scaled down, and estimates are for your row counts." }}
+                        {move || if is_flawed() { "Correct the figures in red first." } else { "It runs scaled down. Estimates are for your row counts, up to 10 billion." }}
                     </span>
                 </div>
             </div>
