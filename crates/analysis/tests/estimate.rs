@@ -157,6 +157,15 @@ fn a_literal_size_can_grow_past_its_own_type() {
 }
 
 #[test]
+fn a_unique_left_key_matches_each_right_row_at_most_once() {
+    let setup = "CREATE TABLE c ENGINE = MergeTree ORDER BY id AS SELECT number AS id FROM numbers(10000);
+        CREATE TABLE o ENGINE = MergeTree ORDER BY () AS SELECT intHash32(number) % 8000 AS id FROM numbers(100000);";
+    let request = request(Version::V24_8, setup, &[], &["SELECT count() FROM c LEFT JOIN o USING (id)"]);
+    let estimates = estimate(&EstimateRequest { rows: Some(500_000_000), ..request });
+    assert_near(estimates[0].joins[0].output_rows as f64, 5.5e8, 0.2, "joined rows");
+}
+
+#[test]
 fn a_size_that_cannot_be_found_is_refused() {
     let estimates = estimate(&request(
         Version::V26_12,

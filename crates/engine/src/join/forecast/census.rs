@@ -15,6 +15,9 @@ use crate::join::stored::{Allocation, StoredBlocks};
 use crate::plan::JoinPlan;
 use crate::types::Layout;
 
+/// Fewer keys can all differ by chance.
+const MIN_ROWS_FOR_UNIQUE: usize = 100;
+
 #[derive(Default)]
 pub(crate) struct JoinCensus {
     left: Weight,
@@ -25,6 +28,8 @@ pub(crate) struct JoinCensus {
     pub(super) right_rows: Block,
     /// Whether the left and the right rows come in key order, or nearly.
     pub(super) in_order: [bool; 2],
+    /// Whether no key came twice among the left rows that were seen.
+    pub(super) has_unique_left_keys: bool,
     /// For each runtime filter, the rows that it was asked about and those that it would have passed.
     pub(super) filters: Vec<[u64; 2]>,
 }
@@ -55,7 +60,15 @@ impl JoinCensus {
                 20 * (1..block.rows).filter(|&row| order(row - 1, row).is_gt()).count() < block.rows
             })
         };
+        let has_unique_left_keys =
+            match left.as_ref().filter(|block| block.rows >= MIN_ROWS_FOR_UNIQUE && !plan.has_or()) {
+                Some(block) => {
+                    KeyCensus::of(&plan.keyed(Side::Left, 0, block).keys, block.rows)?.0.keys == block.rows as u64
+                }
+                None => false,
+            };
         let census = Self {
+            has_unique_left_keys,
             left: Weight::of(&left, context.profile),
             right: Weight::of([&right], context.profile),
             stored_bytes: StoredBlocks::new(&join, join.keep()).bytes_of(&join, &right, Allocation::Unpadded),

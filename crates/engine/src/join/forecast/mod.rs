@@ -89,6 +89,11 @@ pub(crate) fn forecast(model: &mut Model, plan: &JoinPlan, step: &Scaled, output
     let mut output = Flow { filters, threads: left.threads, ..output };
     let most_per_row = if plan.right.keys().is_empty() || plan.has_or() { right.rows } else { keys.heaviest() };
     output.rows = (output.rows * output.share_left()).min(left.rows * most_per_row.max(1.0) + right.rows);
+    if census.has_unique_left_keys {
+        // Matches can grow as the square of the size in small samples, but only until every right row has one.
+        let per_right_row = step.largest.rows as f64 / census.side(Side::Right).rows.max(1) as f64;
+        output.rows = output.rows.min(left.rows + right.rows * per_right_row.max(1.0));
+    }
     output.block_rows = output.block_rows.min(left.block_rows * output.rows / left.rows.max(1.0)).max(1.0);
     let stats = JoinStats {
         left_rows: left.rows as u64,
