@@ -50,6 +50,9 @@ SELECT r.name, c.tier, o.name FROM regions r, customers c, orders o WHERE c.regi
 -- spares: big-right-side, join-as-filter, dead-join, aggregate-first, wide-build-side
 SELECT c.name, o.name FROM orders AS o JOIN customers AS c ON o.customer_id = c.customer_id;
 
+-- finds: big-right-side, join-as-filter, filter-before-join
+SELECT o.name FROM customers AS c GLOBAL INNER JOIN orders AS o ON o.customer_id = c.customer_id WHERE c.tier % 50 = 3;
+
 -- Which order an ANY join picks depends on the side.
 -- spares: big-right-side
 SELECT c.name, o.name FROM customers AS c LEFT ANY JOIN orders AS o ON o.customer_id = c.customer_id;

@@ -43,7 +43,7 @@ pub(crate) fn mirrored_operator(join: &Join, text: &str) -> String {
             [&written[..at], join.kind.mirrored().keyword(), &written[at + join.kind.keyword().len()..]].concat()
         }
         // A bare SEMI or ANTI join is a LEFT one.
-        None => format!("{} RIGHT JOIN", join.strictness.map_or("", Strictness::keyword)),
+        None => format!("{}RIGHT JOIN", &written[..written.len() - "JOIN".len()]),
     }
 }
 

@@ -124,6 +124,7 @@ fn write_advice(
     };
     let size = units::count_of(advice.estimated_rows, "row");
     writeln!(out, "-- {name}: {found} for ClickHouse {}, with {size} in the largest table", arguments.clickhouse)?;
+    writeln!(out, "-- Estimated as it is: memory {}, time {}", advice.estimate.memory(), advice.estimate.time())?;
     advice.notes.iter().try_for_each(|note| writeln!(out, "-- {note}"))?;
     for Finding { rule, span, why, rewrite, checks, notes } in &advice.findings {
         let span = Span { start: query.span.start + span.start, end: query.span.start + span.end };

@@ -31,6 +31,8 @@ pub struct Advice {
     /// The rows of the largest table where the queries ran, and at the size that is estimated.
     pub sample_rows: u64,
     pub estimated_rows: u64,
+    /// Of the query as it is, at that size.
+    pub estimate: Usage,
     /// Sentences on what was not looked at, and on how far to trust the estimates.
     pub notes: Vec<String>,
 }

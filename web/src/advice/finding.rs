@@ -14,6 +14,8 @@ use crate::prose::with_code;
 
 /// How much of the SQL that a finding points at is quoted.
 const MAX_QUOTED_CHARS: usize = 100;
+/// A smaller ratio of two figures is called about the same.
+const NOTICEABLE: f64 = 1.15;
 /// Later words are not marked.
 const MAX_COMPARED_WORDS: usize = 1000;
 
@@ -27,6 +29,11 @@ pub fn card(advising: Advising, finding: &Finding, advice: &Advice, query: &str,
     let offer = rewrite.map(|rewrite| {
         let (shown, evidence) = (sql(&rewrite.sql, Some(query)), evidence(&rewrite, advice));
         let (agreement, is_proven) = (rewrite.agreement.sentence(), matches!(rewrite.agreement, Agreement::SameRows(_)));
+        let [old, new] = rewrite.here;
+        let is_worse_here = new.peak_bytes as f64 > old.peak_bytes as f64 * NOTICEABLE || new.elapsed_ms > old.elapsed_ms * NOTICEABLE;
+        let remark = (is_proven && is_worse_here).then(|| {
+            view! { <p class="note">"On a small sample, fixed costs can outweigh a gain. The advice follows the estimate."</p> }
+        });
         let apply = move |_| {
             on_apply.run(());
             advising.apply(rule, rewrite.clone());
@@ -37,6 +44,7 @@ pub fn card(advising: Advising, finding: &Finding, advice: &Advice, query: &str,
                 {evidence}
                 <div><p class:proven=is_proven>{agreement}</p><button class:primary=is_proven on:click=apply>"Apply"</button></div>
             </div>
+            {remark}
         }
         .into_any()
     });
@@ -100,11 +108,11 @@ fn evidence(rewrite: &Rewrite, advice: &Advice) -> AnyView {
             let (class, change) = match ratio {
                 _ if !ratio.is_normal() => ("", String::new()),
                 10.0.. => ("match", format!("{}× less", units::count(ratio as u64))),
-                1.15.. => ("match", format!("{ratio:.1}× less")),
+                NOTICEABLE.. => ("match", format!("{ratio:.1}× less")),
                 0.87.. => ("", "about the same".to_owned()),
                 _ => ("limit", format!("{:.1}× more", ratio.recip())),
             };
-            view! { <td>{before}" → "<b>{after}</b><small class=class>{change}</small></td> }
+            view! { <td><span>{before}</span>" → "<b>{after}</b><small class=class>{change}</small></td> }
         });
         let detail = format!("{}, {kind}", units::count_of(rows, "row"));
         view! { <tr><th scope="row">{place.to_owned()}<small>{detail}</small></th>{cells}</tr> }

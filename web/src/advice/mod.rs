@@ -69,9 +69,11 @@ fn findings(advising: Advising, request: &Advise, advice: &Advice, on_apply: Cal
     };
     let algorithm = request.settings.get("join_algorithm").map(|name| format!(" with `{name}`")).unwrap_or_default();
     let method = format!(
-        "For ClickHouse {}{algorithm}, and {} in the largest table. {}",
+        "For ClickHouse {}{algorithm}, and {} in the largest table. The query as it is takes an estimated {} and {}. {}",
         request.version,
         units::count_of(advice.estimated_rows, "row"),
+        advice.estimate.time(),
+        advice.estimate.memory(),
         match advice.findings.len() {
             0 => "No rewrite that was tried is a clear gain at that size, and no join seems to distort the answer.",
             _ => "Each rewrite starts from the query as it is: apply one, and the advice follows.",

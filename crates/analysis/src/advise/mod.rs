@@ -71,6 +71,7 @@ impl Estimator {
         let mut advice = Advice {
             sample_rows: bench.trial.rows,
             estimated_rows: bench.trial.estimate.largest_table_rows,
+            estimate: bench::usage(&bench.trial.estimate),
             ..Advice::default()
         };
         if request.rows.is_some() && bench.trial.scaled_to.is_none() {

@@ -24,6 +24,8 @@ pub(in crate::advise) struct Lookup<'b> {
     pub others: Vec<usize>,
     /// Whether ON says more about it than the keys and `own` do.
     pub has_residual: bool,
+    /// `GLOBAL ` if the join is, since an IN in its place must then be too. Else empty.
+    pub global: &'static str,
 }
 
 /// The conditions that can filter a table before it is joined.
@@ -72,11 +74,11 @@ impl Lookup<'_> {
 }
 
 impl Block<'_> {
-    /// `None` for a join without keys, or one across servers.
+    /// `None` for a join without keys.
     pub fn lookup(&self, table: usize) -> Option<Lookup<'_>> {
         let (join, own_side) = (table.max(1), usize::from(table > 0));
         let joined = &self.tables[join];
-        if joined.keys.is_empty() || joined.join?.is_global {
+        if joined.keys.is_empty() {
             return None;
         }
         let side = |side: usize| joined.keys.iter().map(|key| &key.sides[side]).collect();
@@ -87,6 +89,7 @@ impl Block<'_> {
             strictness: joined.strictness,
             probes: side(1 - own_side),
             keys: side(own_side),
+            global: if joined.join?.is_global { "GLOBAL " } else { "" },
             own: Vec::new(),
             tests: Vec::new(),
             others: Vec::new(),

@@ -10,8 +10,7 @@ use crate::advise::draft::Draft;
 use crate::swap::mirrored_operator;
 
 pub(super) fn drafts(block: &Block) -> Vec<Candidate> {
-    let is_movable = |table: &Table| !table.resolved.is_dictionary && table.join.is_none_or(|join| !join.is_global);
-    if block.select.prewhere.is_some() || !block.tables.iter().all(is_movable) {
+    if block.select.prewhere.is_some() || block.tables.iter().any(|table| table.resolved.is_dictionary) {
         return Vec::new();
     }
     let candidate = |table: usize| {
@@ -92,6 +91,8 @@ fn move_to_front(draft: &mut Draft, front: usize) -> Option<()> {
 
     let (mut joined, mut from): (Tables, _) = (1 << front, draft.text(tables[front].written.span));
     let gap = block.text.break_like(tables[front].span);
+    let is_global = tables.iter().any(|table| table.join.is_some_and(|join| join.is_global));
+    let global = if is_global { "GLOBAL " } else { "" };
     while !pending.is_empty() {
         let is_ready = |reads: Tables, next: usize| reads & !(joined | 1 << next) == 0;
         let has_key = |&next: &usize| conditions.iter().any(|&(reads, is_key, _)| is_key && is_ready(reads, next));
@@ -105,7 +106,11 @@ fn move_to_front(draft: &mut Draft, front: usize) -> Option<()> {
         } else {
             ""
         };
-        from += &format!("{gap}{all}INNER JOIN {} ON {}", draft.text(tables[next].written.span), ready.join(" AND "));
+        from += &format!(
+            "{gap}{global}{all}INNER JOIN {} ON {}",
+            draft.text(tables[next].written.span),
+            ready.join(" AND ")
+        );
         joined |= 1 << next;
     }
     conditions.is_empty().then_some(())?;

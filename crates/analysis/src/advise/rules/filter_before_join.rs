@@ -86,7 +86,7 @@ fn shrunk(
     if is_named {
         set = format!("SELECT {} FROM {name}", block.standalone_operands(source_keys).join(", "));
     }
-    target_filters.push(format!("{value} IN ({set})"));
+    target_filters.push(format!("{value} {}IN ({set})", lookup.global));
     draft.read_from(target, &draft.subquery(target, Subquery { filters: target_filters, ..Subquery::default() })?)?;
     match body {
         Some(body) if is_named => {

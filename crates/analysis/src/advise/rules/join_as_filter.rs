@@ -84,7 +84,7 @@ fn as_set(mut draft: Draft, grounds: Grounds, lookup: &Lookup, operator: &str, f
     let probe = draft.probe(&lookup.probes);
     draft.unjoin(lookup, false)?;
     draft.drop_conditions(&lookup.tests);
-    draft.add_filter(format!("{probe} {operator} ({})", key_set(block, table, &lookup.keys, filters)));
+    draft.add_filter(format!("{probe} {}{operator} ({})", lookup.global, key_set(block, table, &lookup.keys, filters)));
     let why = format!(
         "The result needs no column of {}, so the join only decides which rows stay. {operator} holds just the keys, \
          and is tested while the other table is read, before its remaining columns are.",

@@ -27,7 +27,8 @@ pub(super) fn draft(block: &Block, table: usize, has_object: &dyn Fn(&str) -> bo
         && rows <= MAX_ROWS.min(block.most_rows() / MIN_LOOKUPS_PER_ROW);
     // A filter on the table makes its hash table smaller, and would only make dictGet do more.
     let is_plain = lookup.filters().is_empty() && lookup.others.is_empty() && !lookup.has_residual;
-    (table > 0 && is_dimension && is_plain && (is_inner || is_left)).then_some(())?;
+    // Every server would need the dictionary of a GLOBAL join.
+    (table > 0 && lookup.global.is_empty() && is_dimension && is_plain && (is_inner || is_left)).then_some(())?;
 
     let keys: Vec<_> = lookup.keys.iter().map(|key| key.column).collect::<Option<_>>()?;
     let types = || {

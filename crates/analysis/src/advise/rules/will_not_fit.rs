@@ -96,8 +96,10 @@ pub(super) async fn will_not_fit(
         ),
     };
     let remedy = match best.as_ref().map(|(_, algorithm, _)| *algorithm) {
-        None => "No algorithm or spill threshold is estimated to fit safely, so it must hold less or get more memory"
-            .to_owned(),
+        None => {
+            "No setting alone is estimated to make it fit safely, so it needs a rewrite that holds less, or more memory"
+                .to_owned()
+        }
         Some("") => "It fits if grouping and sorting may spill to disk".to_owned(),
         Some(algorithm) => {
             format!("With `{algorithm}` and these settings it spills to disk and fits, which can take longer")
