@@ -62,12 +62,8 @@ impl Workbench {
                 settings.push((name.to_owned(), value));
             }
             // A name that no version knows stays, to be refused.
-            let is_elsewhere = |name| Version::VARIANTS.iter().any(|&version| has_setting(version, name));
-            settings = settings
-                .iter()
-                .filter(|(name, _)| has_setting(request.version, name) || !is_elsewhere(name))
-                .cloned()
-                .collect();
+            let is_elsewhere = |name: &str| Version::VARIANTS.iter().any(|&version| has_setting(version, name));
+            settings.retain(|(name, _)| has_setting(request.version, name) || !is_elsewhere(name));
             overrides.settings.extend(settings.clone());
         };
         choose(&mut overrides, control_settings(request));

@@ -46,7 +46,7 @@ struct FirstRow(Vec<String>);
 
 impl Sink for FirstRow {
     fn write(&mut self, columns: &[Column]) -> Result<()> {
-        if self.0.is_empty() && columns[0].len() > 0 {
+        if self.0.is_empty() && !columns[0].is_empty() {
             self.0 = columns.iter().map(|column| column.text(0, Quoting::Quoted)).collect();
         }
         Ok(())

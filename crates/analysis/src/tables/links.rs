@@ -131,7 +131,7 @@ impl Writer<'_> {
         }
         let question = Question { id, section: Section::Joins, subject: &key.label, label: "Distinct keys" };
         let full = self.form.count(question, guess, 1, most);
-        let name = &columns().last().map(|column| column.name.clone()).unwrap_or_default();
+        let name = &columns().next_back().map(|column| column.name.clone()).unwrap_or_default();
         let sql =
             self.form.size(&format!("{name}_keys"), &format!("Distinct keys of {name}"), self.counts.small(full), full);
         Count { full, sql }
