@@ -11,7 +11,7 @@ export default defineConfig({
   // These only end a test that hangs. No test asserts how long anything takes.
   timeout: 300_000,
   expect: { timeout: 60_000 },
-  workers: 1,
+  workers: 2,
   forbidOnly: true,
   reporter: 'list',
   use: {

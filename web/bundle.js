@@ -26,5 +26,7 @@ await Promise.all([
     format: 'iife',
     entryPoints: { 'joinscope-worker': 'web/worker.js' },
     alias: { 'joinscope-worker': resolve(glue, 'joinscope_link.js'), 'joinscope-spill-file': resolve('web/spill-file.js') },
+    // wasm-bindgen lists a module once for each thing that is imported from it.
+    logOverride: { 'duplicate-object-key': 'silent' },
   }),
 ]);
