@@ -45,7 +45,7 @@ pub fn EmbedDialog(scope: Scope, viewer: NodeRef<Div>, #[prop(into)] on_close: C
                 if shown != View::Steps {
                     figure.start = Start::default();
                 }
-                if shown != View::Compare {
+                if !matches!(shown, View::Compare | View::Advice) {
                     figure.comparing = Default::default();
                 }
             }
