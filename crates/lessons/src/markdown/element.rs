@@ -107,7 +107,7 @@ mod tests {
 
     #[test]
     fn knows_every_attribute_that_the_element_watches() {
-        let script = include_str!("../../../../web/loader/element.js");
+        let script = include_str!("../../../../web/loader/attributes.js");
         let watched = script.split_once("const ATTRIBUTES = `").and_then(|(_, rest)| rest.split_once('`')).unwrap().0;
         let attributes = Element::attributes_of(watched);
         assert!(attributes.contains_key("scenario"));
