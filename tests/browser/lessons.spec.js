@@ -85,6 +85,15 @@ test('progress survives a reload, and can be exported, reset and imported', asyn
   await expect(course.entry(LESSON)).toContainText('1 of 2 done');
 });
 
+// Readers keep it, so it must open in every release.
+test('progress in format 1 opens', async ({ page, course }) => {
+  const stored = '{"format":"joinscope-progress","version":1,"lessons":{"right-table":{"which-side":{"done":true,"answer":"2"}}}}';
+  await course.open('index');
+  await page.evaluate(([key, json]) => localStorage.setItem(key, json), [KEY, stored]);
+  await course.open('index');
+  await expect(course.entry(LESSON)).toContainText('1 of 2 done');
+});
+
 test('progress of a newer format is left alone', async ({ page, course }) => {
   const newer = '{"format":"joinscope-progress","version":2}';
   await course.open('index');

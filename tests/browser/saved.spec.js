@@ -1,4 +1,5 @@
 // Work survives a reload, a link, a second tab and a browser that stores nothing.
+import { readFileSync } from 'node:fs';
 import { expect, test } from './playground.js';
 
 const ddl = (page) => page.getByRole('textbox', { name: '1. Your tables' });
@@ -106,4 +107,16 @@ test('records in another format are counted and left alone', async ({ page, play
   await playground.write('Query', 'SELECT 1');
   await expect(page.locator('.saved summary')).toContainText('1 record that this release cannot read');
   expect(await page.evaluate(() => localStorage.getItem('joinscope.work.1'))).toBe('{"version":2}');
+});
+
+// Readers keep these, so each must open in every release.
+test('work that was saved in format 1 opens whole', async ({ page, context, site }) => {
+  await page.goto(site.origin);
+  await page.evaluate((records) => Object.assign(localStorage, JSON.parse(records)) && null, readFileSync('tests/browser/stored/v1-saved-work.json', 'utf8'));
+  const later = await visit(context, `${site.url}playground.html`);
+  await expect(later.getByRole('textbox', { name: 'orders: Rows' })).toHaveValue('7 billion');
+  await later.getByRole('button', { name: 'Steps' }).click();
+  await later.getByRole('combobox', { name: 'Dataset' }).selectOption({ label: 'Your own script' });
+  await expect(editor(later, 'Set-up script')).toContainText('CREATE TABLE mine');
+  await expect(editor(later, 'Query')).toContainText('SELECT n FROM mine');
 });
